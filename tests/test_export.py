@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from PIL import Image
 from scipy import ndimage
 
-from fire_addon.core.flames.palette import to_linear
+from fire_addon.core.image.palette import to_linear
 from fire_addon.errors import Cancelled, InputError
 from fire_addon.files.exr import ExrWriter
 from fire_addon.files.png import deflate_alone, write_deflated

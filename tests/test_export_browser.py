@@ -6,7 +6,7 @@ import subprocess
 import numpy as np
 import pytest
 
-from fire_addon.core.flames.palette import to_linear
+from fire_addon.core.image.palette import to_linear
 from support.engines import (
     AWKWARD_NAME,
     assert_fades_into_the_floor,

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from fire_addon.core.flames.palette import to_linear
+from fire_addon.core.image.palette import to_linear
 from support.engines import (
     AWKWARD_NAME,
     assert_fades_into_the_floor,

@@ -50,7 +50,7 @@ def test_every_shown_control_changes_the_pictures(key):
 
 def mean_light(fire):
     """The mean picture, and the y and x of its pixels in metres."""
-    y, x = plan(fire).stage.frame.centres(fire.height, fire.width)
+    y, x = plan(fire).framing.frame.centres(fire.height, fire.width)
     return np.mean([light.heat for light in lights(fire)], 0), y[::-1, None], x
 
 
@@ -120,7 +120,7 @@ def test_retro_has_hard_pixels_and_toon_has_flat_bands():
 def test_a_fireball_flies_and_bursts_where_it_hits(obstacle):
     fire = preset("fireball", obstacle=obstacle, frames=30, fps=20, sparks=0, width=72)
     light = np.array([frame.heat for frame in lights(fire)])
-    y, x = plan(fire).stage.frame.centres(fire.height, fire.width)
+    y, x = plan(fire).framing.frame.centres(fire.height, fire.width)
     hit, totals = round(impact_time(fire) * fire.fps), light.sum((1, 2))
     assert totals[hit + 2 :].max() > 2 * totals[: hit - 1].max()
     row, column = np.unravel_index(light[hit - 2].argmax(), light[0].shape)

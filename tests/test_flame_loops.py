@@ -5,8 +5,8 @@ import numba
 import numpy as np
 import pytest
 
-from fire_addon.core.flames.light import Light
-from fire_addon.core.flames.loops import blend_ends, burn_through_mask
+from fire_addon.core.image.layers import LightLayers
+from fire_addon.core.image.loops import blend_ends, burn_through_mask
 from fire_addon.errors import InputError
 from fire_addon.settings.flames import SHOWCASE, FlameSettings, check
 from support.flames import SOLVER_PRESETS, lights, pictures, premultiplied, preset
@@ -86,7 +86,7 @@ def test_a_one_shot_ignites_burns_and_dies(name):
 
 
 def test_a_cross_fade_is_linear():
-    numbered = (Light(np.full((1, 1), number, np.float32)) for number in range(12))
+    numbered = (LightLayers(np.full((1, 1), number, np.float32)) for number in range(12))
     blended = [
         light.heat.item()
         for light in blend_ends(numbered, preset("classic", loop="cross_fade", frames=9, overlap=0.33))

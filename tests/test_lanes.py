@@ -19,7 +19,7 @@ def sample_at(volume, places, out):
 @numba.njit
 def formulas(values, out):
     a, b = lanes.load(values, 0), lanes.load(values, 8)
-    lanes.store(out, 0, (2 - a) * b / lanes.most(lanes.magnitude(a), 0.5) + lanes.floor(b) + lanes.counting(1))
+    lanes.store(out, 0, (2 - a) * b / lanes.maximum(lanes.magnitude(a), 0.5) + lanes.floor(b) + lanes.iota(1))
     lanes.store(out, 8, lanes.running_total(a) + lanes.previous(a, b) + lanes.total(b) + lanes.largest(a))
 
 

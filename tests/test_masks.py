@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
+from fire_addon.core.flames.plan import place_mask
 from fire_addon.core.flames.sequence import plan
-from fire_addon.core.flames.setup import place_mask
 from fire_addon.errors import InputError
 from fire_addon.files.masks import image_mask, text_mask
 from support.flames import bake, lights, preset
@@ -64,7 +64,7 @@ def test_every_solver_burns_every_source_legibly(solver, source, tmp_path):
     )
     corner = np.array([[[0, 0], [1, 0], [0, 1]]], float)
     mask = {"image": image_mask(tmp_path / "l.png"), "text": text_mask("LT"), "object": np.tri(64)}[source]
-    y, x = plan(fire, mask).stage.frame.centres(64, 64)
+    y, x = plan(fire, mask).framing.frame.centres(64, 64)
     heat = np.mean([light.heat for light in lights(fire, triangles=corner)], 0)
     assert np.corrcoef(heat.ravel(), place_mask(mask, y[::-1], x, fire.size, 0).ravel())[0, 1] > 0.8
 

@@ -95,10 +95,10 @@ def _running_total(builder: Any, value: Any) -> Any:
     return value
 
 
-spread = _unary(lambda builder, value: value)  # one number in every lane
-counting = _unary(lambda builder, start: builder.fadd(start, ir.Constant(_VECTOR, [*map(float, range(WIDTH))])))
+splat = _unary(lambda builder, value: value)  # one number in every lane
+iota = _unary(lambda builder, start: builder.fadd(start, ir.Constant(_VECTOR, [*map(float, range(WIDTH))])))
 floor, root, magnitude = (_unary(_llvm(name)) for name in ("floor", "sqrt", "fabs"))
-most, least = _binary(_larger), _binary(_smaller)  # Both give their second argument where the first is NaN.
+maximum, minimum = _binary(_larger), _binary(_smaller)  # Both give their second argument where the first is NaN.
 total = _unary(_reduction(lambda builder, a, b: builder.fadd(a, b)), types.float32)
 largest = _unary(_reduction(_larger), types.float32)
 running_total = _unary(_running_total)

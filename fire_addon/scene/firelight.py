@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..core.flames.palette import to_linear
+from ..core.image.palette import to_linear
 from ..errors import InputError
 from ..nodes.sheet import Sheet, sheet_of
 from . import compat

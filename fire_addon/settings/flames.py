@@ -71,6 +71,12 @@ class FlameSettings:
     loop: str = choice("seamless", "Loop", "How the last frame leads to the first", LOOPS)
     overlap: float = number(0.25, "Overlap", "Share of the frames that a fading loop blends", 0.05, 0.5)
     detail: float = number(1, "Detail", "Fineness of the simulation; more takes longer", 0.5, 2)
+    view_turn: float = number(
+        0, "Turn", "How far round the fire the sheet is seen from; positive is from the right", -180, 180, "deg"
+    )
+    view_tilt: float = number(
+        0, "Tilt", "How steeply the sheet looks down: 30 is isometric, 90 is from above", 0, 90, "deg"
+    )
 
     source: str = choice("disc", "Source", "What burns", SOURCES)
     image: str = path("Image", "A picture whose shape burns: its opaque part, or what differs from its border")
@@ -96,6 +102,9 @@ class FlameSettings:
     blue_base: float = number(0, "Blue Base", "Share of the flame's height that burns blue, free of soot", 0, 1)
     body: float = number(0.05, "Body", "Low gives thin, folded sheets; high gives a soft, filled flame", 0, 1)
     glow: float = number(0.15, "Glow", "A soft halo around the flames", 0, 1)
+    shutter: float = number(
+        0.2, "Shutter", "Share of a frame for which the shutter is open; more streaks the tips", 0, 1
+    )
     retro: bool = flag(False, "Retro", "Hard pixels and at most 256 colours")
     retro_rows: int = integer(96, "Pixel Rows", "Number of hard pixels from the frame's bottom to its top", 16, 256)
 
@@ -146,6 +155,8 @@ def check(settings: FlameSettings) -> None:
         raise InputError(f"A tile's 'size' must be at least {_NARROWEST_TILE} times its 'flame_height'.")
     if settings.tile and settings.source in EFFECTS:
         raise InputError(f"The source '{settings.source}' cannot tile. Turn 'tile' off.")
+    if settings.tile and settings.view_turn and settings.solver == "volume":
+        raise InputError("A fire that tiles must be seen from the front. Set 'view_turn' to 0, or turn 'tile' off.")
     if settings.source == "image" and not settings.image:
         raise InputError("The source is an image, but 'image' names no file.")
     if settings.source == "text" and not settings.text.strip():

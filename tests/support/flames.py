@@ -5,8 +5,8 @@ import hashlib
 import numpy as np
 
 from fire_addon.cli.main import main
-from fire_addon.core.flames.paint import Painter
 from fire_addon.core.flames.sequence import light_frames, plan
+from fire_addon.core.image.paint import Painter
 from fire_addon.settings.flames import FlameSettings
 from fire_addon.settings.folders import user_folder
 from fire_addon.settings.presets import Library

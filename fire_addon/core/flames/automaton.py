@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ...settings.flames import EFFECTS, FlameSettings
+from ..image.canvas import Canvas
+from ..image.layers import LightLayers
+from ..image.resample import resample
 from ..jit import kernel
-from .canvas import Canvas
-from .light import Light
-from .resample import resample
-from .setup import Setup
-from .stage import smoothstep
-from .timing import felt_wind, flame_seconds, random_stream, wobble
+from ..maths import smoothstep
+from .plan import FirePlan
+from .timing import felt_wind, flame_seconds, periodic_noise, random_stream
 
 _BURNS, _FADES, _DIES = range(3)
 _ALIGHT = 0.4
@@ -134,14 +134,16 @@ def _harsh(heat: np.ndarray, harshness: float) -> np.ndarray:
     return np.clip((heat - edge) * np.float32(1 / (1.02 - harshness) ** 4), 0, heat)
 
 
-def simulate(setup: Setup) -> Iterator[Light]:
+def simulate(setup: FirePlan) -> Iterator[LightLayers]:
     settings, rules = setup.settings, _rules(setup.settings)
     height = _LITERAL_HEIGHT * (1 if settings.literal else 0.6 * _STRETCH * settings.detail)
     canvas = Canvas(setup, height, 0.8 * height)
     burner, rows = _source_rows(canvas), np.arange(canvas.shape[0])
     keep = (1 - 0.2 * canvas.outside**2 - 0.8 * canvas.outside**8).astype(np.float32)
     lean = 1.4 * felt_wind(settings) * flame_seconds(settings) / settings.flame_height
-    gusts = wobble(settings, "gusts", setup.timing, canvas.period, 0.06 * canvas.life) * 0.25 * settings.turbulence
+    gusts = (
+        periodic_noise(settings, "gusts", setup.timing, canvas.period, 0.06 * canvas.life) * 0.25 * settings.turbulence
+    )
     heat = np.zeros(canvas.shape, np.float32)
     # Counts reach downward, so a dense fire can keep a memory of its own for ever. Heat alone only rises. So the
     # fates that led into the first frame are replayed to lead out of the last, and the same heat comes round again.
@@ -159,11 +161,11 @@ def simulate(setup: Setup) -> Iterator[Light]:
         heat = advance(heat, fates, dice, rules, wind, settings.tile) * keep
 
     taps = canvas.taps(0, 0) if settings.literal else canvas.taps(1.0, 0.7)
-    above = np.clip((canvas.y[:, None] - setup.stage.source_height) / settings.flame_height, 0, 1.3)
+    above = np.clip((canvas.y[:, None] - setup.framing.source_height) / settings.flame_height, 0, 1.3)
     gain, rooted = (4.4 * (1 - 0.45 * above) * (1 - canvas.outside**2)).astype(np.float32), setup.rooted()
     for _ in canvas.frames(step, len(rows) + memory):
         if settings.literal:
-            yield Light(resample(heat ** np.float32(0.3 * (1.01 - settings.harshness)), *taps))
+            yield LightLayers(resample(heat ** np.float32(0.3 * (1.01 - settings.harshness)), *taps))
         else:
             tongues = _draw_tongues(heat, 0.8, settings.tile) * gain
-            yield Light(_harsh(resample(tongues, *taps) * rooted, settings.harshness))
+            yield LightLayers(_harsh(resample(tongues, *taps) * rooted, settings.harshness))

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..image.canvas import Canvas
+from ..image.layers import LightLayers
+from ..image.resample import resample, stretched
 from ..jit import kernel
-from .canvas import Canvas
-from .light import Light
-from .resample import resample, stretched
-from .setup import Setup, place_mask
-from .stage import smoothstep
-from .timing import felt_wind, flame_seconds, random_stream, wobble
+from ..maths import smoothstep
+from .plan import FirePlan, place_mask
+from .timing import felt_wind, flame_seconds, periodic_noise, random_stream
 
 _CELLS_PER_FLAME = 230
 _STEPS_PER_FLAME = 56
@@ -136,7 +136,7 @@ def _drift(canvas: Canvas, height: np.ndarray) -> np.ndarray:
     return wind - inflow * smoothstep(0.1, 0.4, height)[:, None]
 
 
-def simulate(setup: Setup) -> Iterator[Light]:
+def simulate(setup: FirePlan) -> Iterator[LightLayers]:
     settings = setup.settings
     canvas = Canvas(setup, _CELLS_PER_FLAME * settings.detail, _STEPS_PER_FLAME)
     (rows, columns), flame = canvas.shape, settings.flame_height / canvas.cell
@@ -156,7 +156,7 @@ def simulate(setup: Setup) -> Iterator[Light]:
         random.integers(_SPARE_DICE, size=canvas.period),
     )
     patches = max(2, round(columns / (0.09 * flame)))
-    flicker = wobble(settings, "flicker", setup.timing, canvas.period, 0.15 * canvas.life, (patches,))
+    flicker = periodic_noise(settings, "flicker", setup.timing, canvas.period, 0.15 * canvas.life, (patches,))
     chances = 1 - settings.flicker * np.clip(0.75 + 0.3 * flicker, 0, 1)
     heat, cooled = np.zeros(canvas.shape, np.float32), np.zeros((rows + 2, columns + 2), np.float32)
 
@@ -171,4 +171,4 @@ def simulate(setup: Setup) -> Iterator[Light]:
     taps, rooted = canvas.taps(*((1.8, 1.1) if settings.palette == "toon" else (0.7, 0.6))), setup.rooted()
     # By the end of the warm-up, even the slowest heat has crossed the grid, or cooled.
     for _ in canvas.frames(step, math.ceil(min(2 * rows / rise, 8 * canvas.steps_per_flame))):
-        yield Light(resample(np.sqrt(heat) * np.float32(0.35) + heat * np.float32(0.95), *taps) * rooted)
+        yield LightLayers(resample(np.sqrt(heat) * np.float32(0.35) + heat * np.float32(0.95), *taps) * rooted)

@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from ...settings.flames import FlameSettings
+from ..image.layers import LightLayers
+from ..image.loops import blend_ends, die_out, overlap_frames
+from ..image.resample import gaussian_taps, resample
+from ..image.sparks import Sparks
 from ..threads import ahead
-from .light import Light
-from .loops import blend_ends, die_out, overlap_frames
-from .resample import gaussian_taps, resample
-from .setup import Setup, place_mask
-from .sparks import Sparks
-from .stage import border_fade, plan_stage
+from .framing import border_fade, plan_framing
+from .plan import FirePlan, place_mask
 from .timing import flame_seconds, plan_timing
 
 _SOLVERS = {"volume": ".volume.solver", "classic": ".classic", "automaton": ".automaton"}
@@ -26,12 +26,15 @@ def plan(
     shape: np.ndarray | None = None,
     advance: Callable[[float], None] = lambda done: None,
     beyond: int = 0,
-) -> Setup:
+    obstacles: tuple[np.ndarray, ...] = (),
+    volume: bool = False,
+    velocity: bool = False,
+) -> FirePlan:
     """`beyond` asks a seamless loop for that many frames after its last."""
     period = settings.frames + overlap_frames(settings)
     # A blended loop gets drivers that do not repeat within it.
     timing = plan_timing(settings, period + beyond, period + 2 * overlap_frames(settings))
-    return Setup(settings, plan_stage(settings, mask), timing, mask, shape, advance)
+    return FirePlan(settings, plan_framing(settings, mask), timing, mask, shape, advance, obstacles, volume, velocity)
 
 
 def _halo(settings: FlameSettings) -> Callable[[np.ndarray], np.ndarray]:
@@ -46,12 +49,12 @@ def _halo(settings: FlameSettings) -> Callable[[np.ndarray], np.ndarray]:
     return lambda heat: resample(resample(heat, *down) * np.float32(0.4 * settings.glow), *up)
 
 
-def _exposed(setup: Setup) -> Iterator[Light]:
+def _exposed(setup: FirePlan) -> Iterator[LightLayers]:
     settings = setup.settings
     simulate = importlib.import_module(_SOLVERS[settings.solver], __package__).simulate
     sparks, halo = Sparks(setup) if settings.sparks else None, _halo(settings)
     border, brightness = border_fade(settings), np.float32(settings.brightness)
-    y, x = setup.stage.frame.centres(settings.height, settings.width)
+    y, x = setup.framing.frame.centres(settings.height, settings.width)
     lettering = None if setup.mask is None else place_mask(setup.mask, y[::-1], x, settings.size, 0)
     for index, light in enumerate(ahead(simulate(setup), 2)):
         heat = light.heat * brightness
@@ -67,7 +70,7 @@ def _exposed(setup: Setup) -> Iterator[Light]:
         yield dataclasses.replace(light, heat=heat, blue=blue).map(lambda layer: layer * border)
 
 
-def light_frames(setup: Setup) -> Iterator[Light]:
+def light_frames(setup: FirePlan) -> Iterator[LightLayers]:
     """Yield the frames one at a time."""
     if overlap_frames(setup.settings):
         return blend_ends(_exposed(setup), setup.settings)

@@ -60,7 +60,7 @@ def random_stream(settings: FlameSettings, purpose: str, *keys: int) -> np.rando
     return np.random.default_rng([settings.seed, *purpose.encode(), *keys])
 
 
-def wobble(
+def periodic_noise(
     settings: FlameSettings, purpose: str, timing: Timing, steps: int, seconds: float, shape: tuple[int, ...] = ()
 ) -> np.ndarray:
     """Unit noise for each of a period's `steps`, which changes over about `seconds` and repeats with the period."""

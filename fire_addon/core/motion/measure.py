@@ -5,7 +5,7 @@ import functools
 
 import numpy as np
 
-from ..flames.resample import Taps, gaussian_taps, resample
+from ..image.resample import Taps, gaussian_taps, resample
 from ..jit import kernel
 from .refine import refine, with_slopes
 from .search import BLOCK, search

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...settings.layout import Window
-from ..flames.resample import resample
+from ..image.resample import resample
 from ..jit import kernel
 from ..sheets.taps import linear_taps
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..flames.palette import to_linear, to_srgb
+from ..image.palette import to_linear, to_srgb
 from ..jit import kernel
 
 _STEPS = 4096

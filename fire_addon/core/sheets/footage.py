@@ -6,7 +6,7 @@ import numpy as np
 
 from ...settings.export import FootageSettings
 from ...settings.flames import FlameSettings, sheet_grid
-from ..flames.loops import burn_through_mask
+from ..image.loops import burn_through_mask
 
 _NOISE = 0.003  # linear light; what a JPEG or a sensor leaves in black
 _SOLID = 0.35  # the light at which a flame hides what is behind it

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from ...settings.flames import FlameSettings
-from ..flames.light import Light
-from ..flames.paint import Painter
-from ..flames.palette import ENTRIES, HOTTEST, to_srgb
+from ..image.layers import LightLayers
+from ..image.paint import Painter
+from ..image.palette import ENTRIES, HOTTEST, to_srgb
 from ..jit import helper, kernel
 
 PALETTE_WIDTH, _PALETTE_HEIGHT = 256, 8
@@ -64,7 +64,7 @@ def _data(layers: np.ndarray, alpha: np.ndarray) -> np.ndarray:
     return np.dstack([(levels.clip(0, 1) * 255 + 0.5).astype(np.uint8), alpha])
 
 
-def develop(painter: Painter, light: Light, hdr: bool, data: bool) -> Frame:
+def develop(painter: Painter, light: LightLayers, hdr: bool, data: bool) -> Frame:
     """Paint a frame, with the passes that are asked for."""
     pixels = painter.paint(light)
     if not (hdr or data):

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..flames.resample import Taps
+from ..image.resample import Taps
 
 Beyond = Literal["clear", "edge", "wrap"]
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ...core.flames.palette import stop_colours
+from ...core.image.palette import stop_colours
 from ...errors import InputError
 from ...files.png import write_png
 from ..operators import FireOperator

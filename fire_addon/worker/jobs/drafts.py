@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ...core.flames.paint import Painter
 from ...core.flames.sequence import light_frames
+from ...core.image.paint import Painter
 from ...settings.flames import FlameSettings, check
 from ...settings.schema import updated
 from ..progress import Report

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ...core.flames.paint import Painter
+from ...core.flames.plan import FirePlan
 from ...core.flames.sequence import light_frames, plan
-from ...core.flames.setup import Setup
-from ...core.flames.silhouette import silhouette
+from ...core.image.paint import Painter
+from ...core.image.silhouette import silhouette
 from ...core.outline import WHOLE_FRAME
 from ...core.sheets.passes import Frame, develop
 from ...errors import InputError
@@ -24,7 +24,7 @@ from ._writing import first_pass, read_export, write_bake
 
 def prepare(
     report: Report, values: dict[str, Any], triangles: np.ndarray | None = None, fonts: Sequence[str] = ()
-) -> Setup:
+) -> FirePlan:
     """Check the settings and read their masks. `triangles` is an object's front view; `fonts` are fallbacks."""
     settings = updated(FlameSettings(), values, "The settings")
     check(settings)
@@ -44,7 +44,7 @@ def prepare(
     return plan(settings, mask, shape, lambda done: report(0.97 * done, "Baking"))
 
 
-def developed(setup: Setup, export: ExportSettings, light_totals: list[float]) -> Iterator[Frame]:
+def developed(setup: FirePlan, export: ExportSettings, light_totals: list[float]) -> Iterator[Frame]:
     """The fire's frames, with the passes that the export needs. Each frame's light is added to `light_totals`."""
     painter = Painter(setup.settings)
     for light in light_frames(setup):
@@ -58,7 +58,7 @@ def bake(
     """Write a bake into `folder`. Returns its `warnings`; `files.record.read_record` reads the rest."""
     wanted = read_export(export, folder)
     setup = prepare(first_pass(report, wanted), settings, **source)
-    chosen, frame = setup.settings, setup.stage.frame
+    chosen, frame = setup.settings, setup.framing.frame
     columns, rows = sheet_grid(chosen.frames, chosen.width, chosen.height)
     record = Record(
         frames=chosen.frames,

@@ -6,7 +6,7 @@ import numpy as np
 
 from ....settings.flames import EFFECTS
 from ...lanes import WIDTH
-from ..setup import Setup
+from ..plan import FirePlan
 from ..timing import random_stream
 from .grid import NOISE_CELLS, Grid
 
@@ -14,7 +14,7 @@ PATCHES = 3  # the channel that makes the source burn unevenly; the first three 
 _WAVES = 11  # the shortest wave fits this many times into the noise
 
 
-def eddy_volume(setup: Setup, refine: int) -> np.ndarray:
+def eddy_volume(setup: FirePlan, refine: int) -> np.ndarray:
     """Unit curl noise and scalar noise, periodic. The same waves at any refinement."""
     numbers = np.arange(-_WAVES, _WAVES + 1)
     wave = np.stack(np.meshgrid(numbers, numbers, numbers[_WAVES:], indexing="ij")) * (2 * np.pi / NOISE_CELLS)
@@ -40,7 +40,7 @@ def eddy_volume(setup: Setup, refine: int) -> np.ndarray:
     return volume
 
 
-def eddy_layers(setup: Setup, grid: Grid, phase: int) -> tuple[np.ndarray, np.ndarray]:
+def eddy_layers(setup: FirePlan, grid: Grid, phase: int) -> tuple[np.ndarray, np.ndarray]:
     """The shifts, in voxels, and the weights of two layers of the noise.
 
     Each fades in, rises and fades out, half a life after the other. So they rise at a natural pace in any loop.

@@ -5,13 +5,13 @@ import math
 import numpy as np
 
 from ....settings.flames import EFFECTS, MASKS, has_smoke
+from ...image.resample import stretched
 from ...lanes import WIDTH
+from ...maths import smoothstep
 from ...threads import across_threads
 from ..effects import FUEL, clumps_at
-from ..resample import stretched
-from ..setup import Setup
-from ..stage import smoothstep
-from ..timing import flame_seconds, wobble
+from ..plan import FirePlan
+from ..timing import flame_seconds, periodic_noise
 from . import fuel_kernels as kernels
 from .eddies import eddy_layers, eddy_volume
 from .grid import GHOSTS, Grid, calmness, in_grid_units, interior
@@ -37,12 +37,12 @@ def _spline_tables(grid: Grid) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return _spline(places[:refine, None] - (-1, 0, 1)), along * np.float32(refine), first + WIDTH
 
 
-def soot_seconds(setup: Setup) -> float:
+def soot_seconds(setup: FirePlan) -> float:
     """How long the thickest soot lasts."""
     return 2.2 * setup.settings.smoke_height * flame_seconds(setup.settings) * has_smoke(setup.settings)
 
 
-def memory_seconds(setup: Setup) -> float:
+def memory_seconds(setup: FirePlan) -> float:
     """After this long, nothing is left of what the source gave.
 
     A plume sweeps itself clean. Rich fuel lasts longer, and so does whatever lingers in a wide or a thrown fire.
@@ -61,7 +61,7 @@ def _edge_loss(outside: np.ndarray, gentle: float) -> np.ndarray:
 
 
 class Fuel:
-    def __init__(self, setup: Setup, grid: Grid) -> None:
+    def __init__(self, setup: FirePlan, grid: Grid) -> None:
         self.setup, self.grid, self._period = setup, grid, setup.timing.period * grid.substeps
         settings, refine, (rows, columns, depth) = setup.settings, grid.refine, grid.shape
         blocks = rows, columns, depth * refine // WIDTH
@@ -72,7 +72,7 @@ class Fuel:
         self._burner, self._maps, self._rates = self._plan_burner(), self._plan_maps(), self._plan_rates()
         patches = max(3, round(columns * grid.cell / (0.2 * settings.flame_height)))
         pace = 0.5 * flame_seconds(settings) * grid.lapse
-        self._bed = wobble(settings, "bed", setup.timing, self._period, pace, (patches,))
+        self._bed = periodic_noise(settings, "bed", setup.timing, self._period, pace, (patches,))
 
     def _plan_burner(self) -> np.ndarray:
         setup, grid, refine = self.setup, self.grid, self.grid.refine
@@ -97,10 +97,12 @@ class Fuel:
         # In a longer step, fuel feels fewer eddies, so less of their push cancels out.
         push = 0.085 * share / (1 + 10 * share) * height * grid.refine / grid.cell
         maps[..., 0] = push * settings.turbulence * developed
-        outside = 1 - setup.stage.flames.inwardness(y, x, 0.42 * height, settings.tile) * free
+        outside = 1 - setup.framing.flames.inwardness(y, x, 0.42 * height, settings.tile) * free
         maps[..., 1] = share * (_BURNING + _edge_loss(outside, 1))
         if has_smoke(settings):
-            outside = 1 - setup.stage.air.inwardness(y, x, 0.45 * settings.smoke_height * height, settings.tile) * free
+            outside = (
+                1 - setup.framing.air.inwardness(y, x, 0.45 * settings.smoke_height * height, settings.tile) * free
+            )
             maps[..., 2] = grid.step_seconds / soot_seconds(setup) * (_SOOT_CLEARING + _edge_loss(outside, 2))
             # Low down, soot would hide the flames that make it.
             everywhere = settings.source in EFFECTS or not settings.brightness

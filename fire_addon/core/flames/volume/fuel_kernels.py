@@ -6,7 +6,7 @@ import numpy as np
 
 from ...cubic import sample
 from ...jit import helper, kernel
-from ...lanes import WIDTH, counting, largest, least, load, most, spread, store
+from ...lanes import WIDTH, iota, largest, load, maximum, minimum, splat, store
 from ..effects import FUEL, RADIUS, X, Y, Z
 from .eddies import PATCHES
 from .grid import GHOSTS, wrap
@@ -111,11 +111,11 @@ def carry_and_burn(
                         (c * velocity.shape[1] + cell_y + j + GHOSTS - 1) * velocity.shape[2] + cell_x + i + GHOSTS - 1
                     )
                     cell = cell * velocity.shape[3] + first_taps[chunk]
-                    speed = spread(0)
+                    speed = splat(0)
                     for tap in range(TAPS):
                         speed += load(along, (chunk * TAPS + tap) * WIDTH) * velocity.flat[np.uint64(cell + tap)]
                     store(corners, ((c * 3 + j) * 3 + i) * WIDTH, speed)
-        z, is_fed, peak = chunk * WIDTH, fed[cell_y, cell_x, chunk], spread(0)
+        z, is_fed, peak = chunk * WIDTH, fed[cell_y, cell_x, chunk], splat(0)
         depth_a, depth_b = (z + shifts[0, Z]) % side, (z + shifts[1, Z]) % side
         left_a, left_b = (cell_x * refine + shifts[0, X]) % side, (cell_x * refine + shifts[1, X]) % side
         for j in range(refine):
@@ -133,27 +133,29 @@ def carry_and_burn(
                 from_y += load(eddies, a) * gain_a + load(eddies, b) * gain_b
                 from_x = (x + GHOSTS) - _blend_three(strip, 3 * WIDTH, WIDTH, across, i)
                 from_x += load(eddies, a + noise) * gain_a + load(eddies, b + noise) * gain_b
-                from_z = counting(z + WIDTH) - _blend_three(strip, 6 * WIDTH, WIDTH, across, i)
+                from_z = iota(z + WIDTH) - _blend_three(strip, 6 * WIDTH, WIDTH, across, i)
                 from_z += load(eddies, a + 2 * noise) * gain_a + load(eddies, b + 2 * noise) * gain_b
                 if tile:
                     from_x = wrap(from_x, maps.shape[1])
                 at = (y + GHOSTS) * row + (x + GHOSTS) * column + z + WIDTH
-                carried = most(sample(fuel, from_y, from_x, from_z), 0)
+                carried = maximum(sample(fuel, from_y, from_x, from_z), 0)
                 # Part of the fuel goes by the height gained, so that fast gas makes no taller a flame than slow gas.
-                left = most(least(carried, 1.5) * keep - maps[y, x, 1] - most(climb, 0) * per_climb, 0)
+                left = maximum(minimum(carried, 1.5) * keep - maps[y, x, 1] - maximum(climb, 0) * per_climb, 0)
                 if is_fed:
                     patch = (
                         load(eddies, a + PATCHES * noise) * weights[0] + load(eddies, b + PATCHES * noise) * weights[1]
                     )
-                    supply = least(most(patch * flicker + (0.7 - 0.6 * flicker), 0), 1) * feed[x]
-                    left = most(left, load(burner, at) * supply)
+                    supply = minimum(maximum(patch * flicker + (0.7 - 0.6 * flicker), 0), 1) * feed[x]
+                    left = maximum(left, load(burner, at) * supply)
                 store(out, at, left)
-                peak = most(peak, left)
+                peak = maximum(peak, left)
                 if smoky:
-                    made = least(carried * 8, 1) * most(0.45 - carried, 0.05) * maps[y, x, 3]
-                    left = most(least(sample(soot, from_y, from_x, from_z), 1.5) * keep_soot + made - maps[y, x, 2], 0)
+                    made = minimum(carried * 8, 1) * maximum(0.45 - carried, 0.05) * maps[y, x, 3]
+                    left = maximum(
+                        minimum(sample(soot, from_y, from_x, from_z), 1.5) * keep_soot + made - maps[y, x, 2], 0
+                    )
                     store(out, at + fuel.size, left)
-                    peak = most(peak, left)
+                    peak = maximum(peak, left)
         live[cell_y, cell_x, chunk] = largest(peak) > 0
 
 
@@ -173,9 +175,9 @@ def stamp_fuel(
                 noise = ((PATCHES * side + (y + shift[Y]) % side) * side + (x + shift[X]) % side) * (side + WIDTH)
                 near, far = int(clump[Z] - room**0.5) // WIDTH, int(clump[Z] + room**0.5) // WIDTH + 1
                 for chunk in range(max(0, near), min(live.shape[2], far)):
-                    depth, patch = counting(chunk * WIDTH) - clump[Z], load(eddies, noise + chunk * WIDTH % side)
+                    depth, patch = iota(chunk * WIDTH) - clump[Z], load(eddies, noise + chunk * WIDTH % side)
                     inside = (room - depth * depth) * (1 / radius**2)
-                    supply = least(most(inside, 0) * (patch * 0.42 + 0.5), 0.8) * clump[FUEL]
+                    supply = minimum(maximum(inside, 0) * (patch * 0.42 + 0.5), 0.8) * clump[FUEL]
                     at = ((y + GHOSTS) * fuel.shape[1] + x + GHOSTS) * fuel.shape[2] + (chunk + 1) * WIDTH
-                    store(fuel, at, most(load(fuel, at), supply))
+                    store(fuel, at, maximum(load(fuel, at), supply))
                     live[y // refine, x // refine, chunk] = True

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ...maths import smoothstep
 from ...threads import across_threads
 from ..effects import X, Y, clumps_at
-from ..setup import Setup
-from ..stage import smoothstep
-from ..timing import LIFT, felt_wind, flame_seconds, wobble
+from ..plan import FirePlan
+from ..timing import LIFT, felt_wind, flame_seconds, periodic_noise
 from . import gas_kernels as kernels
 from .grid import Grid, calmness, in_grid_units, interior
 from .pressure import Pressure
@@ -33,7 +33,7 @@ def _hat_weights(cells: int, patch: int) -> np.ndarray:
 
 
 class Gas:
-    def __init__(self, setup: Setup, grid: Grid) -> None:
+    def __init__(self, setup: FirePlan, grid: Grid) -> None:
         settings = setup.settings
         self.setup, self.grid, self.period = setup, grid, setup.timing.period * grid.substeps
         self.state, self._pushed, self._spin = (grid.field(channels=(4,)) for _ in range(3))
@@ -51,15 +51,15 @@ class Gas:
         burner = setup.burner(grid.axes(), 1.2 * grid.cell)
         self._burner = np.sqrt(burner)[: np.flatnonzero(burner.any((1, 2))).max(initial=-1) + 1]
         pace = 0.3 * flame_seconds(settings) * grid.lapse
-        self._flicker = wobble(settings, "heat", setup.timing, self.period, pace, (_FLICKER_PATCHES,) * 2)
+        self._flicker = periodic_noise(settings, "heat", setup.timing, self.period, pace, (_FLICKER_PATCHES,) * 2)
         self._patches = _hat_weights(grid.shape[1], 4), _hat_weights(grid.shape[2], 4)
 
     def _plan_draughts(self) -> tuple[np.ndarray, np.ndarray]:
         """Wind and slip at each step. A draught moves even a calm flame, at a pace that ignores its size."""
         settings, timing, grid = self.setup.settings, self.setup.timing, self.grid
         calm, height_per_life = calmness(settings), grid.step_lives * settings.flame_height / grid.cell
-        sway = wobble(settings, "draught", timing, self.period, 0.35) * (0.04 + 0.25 * calm) * settings.flicker
-        breath = wobble(settings, "breath", timing, self.period, 0.12) * 0.5 * calm * settings.flicker
+        sway = periodic_noise(settings, "draught", timing, self.period, 0.35) * (0.04 + 0.25 * calm) * settings.flicker
+        breath = periodic_noise(settings, "breath", timing, self.period, 0.12) * 0.5 * calm * settings.flicker
         wind = felt_wind(settings) * grid.step_seconds / grid.cell * (1 + 2 * sway) + sway * height_per_life
         slip = (_SLIP + _CALM_SLIP * calm) * (0.15 if settings.source == "explosion" else 1)
         return wind.astype(float), slip * height_per_life * np.maximum(1 + breath, 0.3)
@@ -115,7 +115,7 @@ class Gas:
         return velocity
 
 
-def velocities(setup: Setup, grid: Grid, steps: range) -> Iterator[np.ndarray]:
+def velocities(setup: FirePlan, grid: Grid, steps: range) -> Iterator[np.ndarray]:
     """The velocity at each step. Only what comes round again is kept, so memory does not grow with the loop."""
     gas = Gas(setup, grid)
     if setup.timing.one_shot:

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...cubic import sample
 from ...jit import helper, kernel
-from ...lanes import WIDTH, counting, least, load, most, root, spread, store
+from ...lanes import WIDTH, iota, load, maximum, minimum, root, splat, store
 from ..effects import FUEL, RADIUS, SPEED_Y, SWELLING, X, Y, Z
 from .grid import GHOSTS, wrap
 
@@ -85,7 +85,7 @@ def push(
                     load(spin, size + column) - load(spin, size - column),
                 )
                 to_z = load(spin, size + 1) - load(spin, size - 1)
-                gain = least(heat * 4, 1) * (0.5 * confinement) / root(to_y * to_y + to_x * to_x + to_z * to_z + 1e-8)
+                gain = minimum(heat * 4, 1) * (0.5 * confinement) / root(to_y * to_y + to_x * to_x + to_z * to_z + 1e-8)
                 about_y, about_x, about_z = load(spin, at), load(spin, at + channel), load(spin, at + 2 * channel)
                 changes = (
                     gain * (to_x * about_z - to_z * about_x) + heat * lift,
@@ -116,8 +116,8 @@ def carry(part: int, parts: int, state: np.ndarray, out: np.ndarray, drag: np.nd
                     from_x = (x - wind) - load(state, at + channel)
                     if tile:
                         from_x = wrap(from_x, columns)
-                    value = sample(field, y - load(state, at), from_x, counting(z) - load(state, at + 2 * channel))
-                    store(out, at + c * channel, least(most(value * load(drag, at), low), high))
+                    value = sample(field, y - load(state, at), from_x, iota(z) - load(state, at + 2 * channel))
+                    store(out, at + c * channel, minimum(maximum(value * load(drag, at), low), high))
 
 
 @kernel
@@ -161,11 +161,11 @@ def stamp_clumps(state: np.ndarray, swelling: np.ndarray, clumps: np.ndarray) ->
                 max(GHOSTS, int(centre_x - radius)), min(state.shape[2] - GHOSTS, int(centre_x + radius) + 2)
             ):
                 for z in range(WIDTH, column, WIDTH):
-                    at, depth = y * row + x * column + z, counting(z - WIDTH) - clump[Z]
+                    at, depth = y * row + x * column + z, iota(z - WIDTH) - clump[Z]
                     distance = (depth * depth + ((y - centre_y) ** 2 + (x - centre_x) ** 2)) / radius**2
-                    inside = least(most(2 - distance * 2, 0), 1)
+                    inside = minimum(maximum(2 - distance * 2, 0), 1)
                     for c in range(3):
                         speed = load(state, at + c * channel)
-                        store(state, at + c * channel, speed + (spread(clump[SPEED_Y + c]) - speed) * inside * 0.5)
-                    store(state, at + HEAT * channel, most(load(state, at + HEAT * channel), inside * clump[FUEL]))
-                    store(swelling, at, most(load(swelling, at), inside * clump[SWELLING]))
+                        store(state, at + c * channel, speed + (splat(clump[SPEED_Y + c]) - speed) * inside * 0.5)
+                    store(state, at + HEAT * channel, maximum(load(state, at + HEAT * channel), inside * clump[FUEL]))
+                    store(swelling, at, maximum(load(swelling, at), inside * clump[SWELLING]))

@@ -10,7 +10,7 @@ from ....settings.flames import THROWN, FlameSettings, has_smoke
 from ...jit import helper
 from ...lanes import WIDTH, floor
 from ..effects import FUEL, RADIUS, SPEED_Y, SWELLING
-from ..setup import Setup
+from ..plan import FirePlan
 from ..timing import LIFT, flame_seconds
 
 GHOSTS = 3  # layers around a field in y and x. Along z, one vector's width precedes each column.
@@ -61,7 +61,7 @@ def calmness(settings: FlameSettings) -> float:
     return max(0, 1 - settings.turbulence / 0.3)
 
 
-def _depth(setup: Setup) -> float:
+def _depth(setup: FirePlan) -> float:
     """How much air the fire needs along the view."""
     settings, height = setup.settings, setup.settings.flame_height
     by_source = {
@@ -74,7 +74,7 @@ def _depth(setup: Setup) -> float:
     return source + 0.3 * height * (settings.smoke_height if has_smoke(settings) else 1)
 
 
-def _steps(setup: Setup, cell: float) -> tuple[int, float]:
+def _steps(setup: FirePlan, cell: float) -> tuple[int, float]:
     """Steps per frame, and the seconds that one simulates."""
     settings, frame_seconds = setup.settings, setup.timing.frame_seconds
     # Longer steps would leave a rib in the flame for each, most plainly in a calm one.
@@ -88,9 +88,9 @@ def _steps(setup: Setup, cell: float) -> tuple[int, float]:
     return substeps, min(frame_seconds / substeps, longest)
 
 
-def plan_grid(setup: Setup) -> Grid:
+def plan_grid(setup: FirePlan) -> Grid:
     """The cells never depend on the picture's size, so a draft and a full bake show the same fire."""
-    settings, air, depth = setup.settings, setup.stage.air, _depth(setup)
+    settings, air, depth = setup.settings, setup.framing.air, _depth(setup)
     cell = max(
         _SMALLEST_CELL,
         settings.flame_height / _CELLS_PER_FLAME,
@@ -107,7 +107,7 @@ def plan_grid(setup: Setup) -> Grid:
     layers = min(max(_FEWEST_LAYERS, WIDTH * round(depth / cell / WIDTH)), _MOST_LAYERS)
     corner = air.bottom - below * cell, air.left + 0.5 * (air.width - columns * cell), -0.5 * layers * cell
 
-    pixels_per_cell = settings.height * cell / setup.stage.frame.height
+    pixels_per_cell = settings.height * cell / setup.framing.frame.height
     finest = min(math.floor((_VOXEL_BUDGET / (1 + has_smoke(settings)) / (rows * columns * layers)) ** (1 / 3)), 10)
     refine = max(2, min(round(1.42 * math.sqrt(pixels_per_cell) * settings.detail), finest))
     substeps, seconds = _steps(setup, cell)

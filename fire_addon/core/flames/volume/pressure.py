@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...jit import helper, kernel
-from ...lanes import WIDTH, load, spread, store
+from ...lanes import WIDTH, load, splat, store
 from ...threads import across_threads
 from .grid import GHOSTS, Grid
 
@@ -25,7 +25,7 @@ def _multiply(left: np.ndarray, right: np.ndarray, out: np.ndarray, start: int, 
     for row in range(0, rows, 4):
         second, third, fourth = min(row + 1, rows - 1), min(row + 2, rows - 1), min(row + 3, rows - 1)
         for column in range(0, columns, WIDTH):
-            a = b = c = d = spread(0)
+            a = b = c = d = splat(0)
             for k in range(np.uint64(inner)):
                 values = load(right, k * np.uint64(columns) + np.uint64(column))
                 a += values * left[np.uint64(row), k]
@@ -56,7 +56,7 @@ def _solve_upward(spectrum: np.ndarray, pivots: np.ndarray) -> None:
     """Each mode is a tridiagonal system along y."""
     slab = spectrum.shape[1] * spectrum.shape[2]
     for at in range(0, spectrum.size, WIDTH):
-        below = load(spectrum, at - slab) if at >= slab else spread(0)
+        below = load(spectrum, at - slab) if at >= slab else splat(0)
         store(spectrum, at, (load(spectrum, at) - below) * load(pivots, at))
     for at in range(spectrum.size - slab - WIDTH, -1, -WIDTH):
         store(spectrum, at, load(spectrum, at) - load(pivots, at) * load(spectrum, at + slab))

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from ....settings.flames import EFFECTS, THROWN
+from ...image.layers import LightLayers
+from ...image.resample import gaussian_taps, nearest_taps, resample
+from ...maths import smoothstep
 from ...threads import ahead, in_background
 from ..effects import hot_spot, impact_time
-from ..light import Light
-from ..resample import gaussian_taps, nearest_taps, resample
-from ..setup import Setup
-from ..stage import smoothstep
+from ..plan import FirePlan
 from ..timing import flame_seconds
 from .fuel import Fuel, memory_seconds
 from .gas import velocities
@@ -23,7 +23,7 @@ _METERED_LIVES = 2
 _MOST_METERED_PIXELS = 1 << 26
 
 
-def _views(setup: Setup) -> Iterator[np.ndarray]:
+def _views(setup: FirePlan) -> Iterator[np.ndarray]:
     grid = plan_grid(setup)
     warm_up = math.ceil(memory_seconds(setup) / grid.step_seconds)
     steps = range(-warm_up, (setup.timing.count - 1) * grid.substeps + 1)
@@ -33,7 +33,7 @@ def _views(setup: Setup) -> Iterator[np.ndarray]:
     fuel, view = Fuel(setup, grid), View(setup, grid)
     # A calm flame is soft, and nothing in it would hide the faint ribs that the steps leave.
     calm, (rows, columns) = calmness(setup.settings), (setup.settings.height, setup.settings.width)
-    blur = 0.5 + 0.025 * calm * rows * setup.settings.flame_height / setup.stage.frame.height
+    blur = 0.5 + 0.025 * calm * rows * setup.settings.flame_height / setup.framing.frame.height
     soften = gaussian_taps(np.arange(rows), rows, blur), nearest_taps(np.arange(columns), columns)
 
     def look(fields: np.ndarray, live: np.ndarray) -> np.ndarray:
@@ -57,10 +57,10 @@ def _views(setup: Setup) -> Iterator[np.ndarray]:
         yield looking.result()
 
 
-def _soot_and_blue(setup: Setup) -> tuple[np.ndarray, np.ndarray]:
+def _soot_and_blue(setup: FirePlan) -> tuple[np.ndarray, np.ndarray]:
     """How much of the sheet's light is yellow, and how much blue. Soot takes a while to form, and cools as it rises."""
     settings, base = setup.settings, setup.settings.blue_base
-    y, x = np.meshgrid(*setup.stage.frame.centres(settings.height, settings.width), indexing="ij")
+    y, x = np.meshgrid(*setup.framing.frame.centres(settings.height, settings.width), indexing="ij")
     y, thrown = y[::-1], settings.source in THROWN
     along = np.hypot(y, x) / (0.5 * settings.throw_speed) if thrown else y / settings.flame_height
     soot = setup.rooted()
@@ -68,7 +68,7 @@ def _soot_and_blue(setup: Setup) -> tuple[np.ndarray, np.ndarray]:
         soot *= np.clip(1.3 - 1.15 * along, 0.4, 1)
     elif settings.source not in EFFECTS:
         soot *= np.clip(
-            1.15 - 0.6 * (1 - calmness(settings)) * (y - setup.stage.source_height) / settings.flame_height, 0.3, 1
+            1.15 - 0.6 * (1 - calmness(settings)) * (y - setup.framing.source_height) / settings.flame_height, 0.3, 1
         )
     if base < 1e-3:
         return soot, np.zeros_like(soot)
@@ -78,7 +78,7 @@ def _soot_and_blue(setup: Setup) -> tuple[np.ndarray, np.ndarray]:
     return soot * smoothstep(start, 2.6 * base, along), blue.astype(np.float32)
 
 
-def simulate(setup: Setup) -> Iterator[Light]:
+def simulate(setup: FirePlan) -> Iterator[LightLayers]:
     settings, views = setup.settings, _views(setup)
     # Like a camera, expose for the bright parts, so that every size and shape of fire fills the palette.
     seconds = _METERED_LIVES * flame_seconds(settings) + (impact_time(settings) if settings.source == "fireball" else 0)
@@ -91,11 +91,11 @@ def simulate(setup: Setup) -> Iterator[Light]:
     glow = glow[glow > 0.02 * glow.max()]
     exposure = np.float32(1.1 / np.percentile(glow, 95) if len(glow) else 1)
     soot, blue = (share * exposure for share in _soot_and_blue(setup))
-    y, x = setup.stage.frame.centres(settings.height, settings.width)
+    y, x = setup.framing.frame.centres(settings.height, settings.width)
     for index, view in enumerate(itertools.chain((metered.pop(0) for _ in range(len(metered))), views)):
         if spot := hot_spot(
             settings, (index + setup.timing.one_shot) % setup.timing.period * setup.timing.frame_seconds
         ):
             up, across = (np.exp(-(((axis - at) / spot[2]) ** 2)) for axis, at in ((y[::-1], spot[0]), (x, spot[1])))
             view[0] *= 1 + 2.5 * np.outer(up, across)
-        yield Light(view[0] * soot, view[0] * blue if settings.blue_base else None, *view[1:])
+        yield LightLayers(view[0] * soot, view[0] * blue if settings.blue_base else None, *view[1:])

@@ -7,9 +7,9 @@ import numpy as np
 
 from ....settings.flames import has_smoke
 from ...jit import helper, kernel
-from ...lanes import WIDTH, least, load, magnitude, most, previous, running_total, spread, store, total
+from ...lanes import WIDTH, load, magnitude, maximum, minimum, previous, running_total, splat, store, total
 from ...threads import across_threads
-from ..setup import Setup
+from ..plan import FirePlan
 from .grid import GHOSTS, Grid
 
 _SHEET_START, _SHEET_WIDTH = 0.06, 0.075  # in fuel
@@ -51,7 +51,7 @@ def _cast_shadows(soot: np.ndarray, density: float, tile: bool, shadows: np.ndar
             for z in range(WIDTH, depth, WIDTH):
                 # Mixing two neighbours softens the shadows, as scattering does.
                 shadow = load(shadows, above - depth + z - 1) * 0.72 + load(shadows, above + z - 1) * 0.26
-                store(shadows, here + z, most(shadow + load(soot, here + z) * density - 1e-4, 0))
+                store(shadows, here + z, maximum(shadow + load(soot, here + z) * density - 1e-4, 0))
         if tile:
             for at in range(y * columns * depth, (y * columns + GHOSTS) * depth, WIDTH):
                 store(shadows, at, load(shadows, at + (columns - 2 * GHOSTS) * depth))
@@ -83,25 +83,25 @@ def _project(
             x = first_columns[pixel_x]
             if x < 0 or spans[y + 1, x + 1, 0] >= spans[y + 1, x + 1, 1]:
                 continue
-            glow = shade = cover = spread(0)
-            before, thickness = spread(-_SHEET_START / _SHEET_WIDTH), np.float32(0)
+            glow = shade = cover = splat(0)
+            before, thickness = splat(-_SHEET_START / _SHEET_WIDTH), np.float32(0)
             for z in range(spans[y + 1, x + 1, 0] + WIDTH, spans[y + 1, x + 1, 1] + WIDTH, WIDTH):
                 at = x * depth + z
                 now = (_blend_four(line, at, depth, column_weights, pixel_x) - _SHEET_START) * (1 / _SHEET_WIDTH)
                 last, before = previous(before, now), now
                 # The sheet's integral is t^2 / (1 + t^2). Its exact mean between two samples keeps a thin sheet smooth.
-                a, b = most(last, 0), most(now, 0)
+                a, b = maximum(last, 0), maximum(now, 0)
                 light = (
                     (a + b) * (magnitude(b - a) + 1e-4) / ((a * a + 1) * (b * b + 1) * (magnitude(now - last) + 1e-4))
                 )
-                light += least((a + b) * 0.08, 1.5) * body
+                light += minimum((a + b) * 0.08, 1.5) * body
                 if smoky:
-                    soot = most(_blend_four(line, slab + at, depth, column_weights, pixel_x), 0) * density
+                    soot = maximum(_blend_four(line, slab + at, depth, column_weights, pixel_x), 0) * density
                     behind = running_total(soot) + thickness
                     seen = _let_through(behind - soot)
                     hidden = seen - _let_through(behind)
                     cover += hidden
-                    shadow = most(_blend_four(line, 2 * slab + at, depth, column_weights, pixel_x), 0)
+                    shadow = maximum(_blend_four(line, 2 * slab + at, depth, column_weights, pixel_x), 0)
                     shade += hidden * (_let_through(shadow) * 0.85 + 0.15 / (shadow * 0.3 + 1))
                     light *= seen
                     thickness += total(soot)
@@ -140,8 +140,8 @@ def _find_spans(live: np.ndarray, refine: int, tile: bool, spans: np.ndarray) ->
 
 
 class View:
-    def __init__(self, setup: Setup, grid: Grid) -> None:
-        settings, frame = setup.settings, setup.stage.frame
+    def __init__(self, setup: FirePlan, grid: Grid) -> None:
+        settings, frame = setup.settings, setup.framing.frame
         self.grid, self.settings, self._voxel = grid, settings, grid.cell / grid.refine
         self._samples = min(4, math.ceil(frame.height / settings.height / self._voxel / 0.8))
         y, x = frame.centres(settings.height * self._samples, settings.width * self._samples)

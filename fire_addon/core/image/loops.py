@@ -7,10 +7,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...settings.flames import FlameSettings
-from .light import Light
+from ..flames.timing import random_stream
+from ..maths import smoothstep
+from .layers import LightLayers
 from .resample import gaussian_taps, resample
-from .stage import smoothstep
-from .timing import random_stream
 
 _MASK_CELLS = 24
 _MOST_KEPT_PIXELS = 1 << 26
@@ -32,7 +32,7 @@ def burn_through_mask(settings: FlameSettings, progress: float) -> np.ndarray:
     return smoothstep(-0.1, 0.1, progress * 1.5 - 0.25 - (1 - down[:, None]) + 0.2 * np.tanh(2 * tongues))
 
 
-def blend_ends(lights: Iterator[Light], settings: FlameSettings) -> Iterator[Light]:
+def blend_ends(lights: Iterator[LightLayers], settings: FlameSettings) -> Iterator[LightLayers]:
     """Start after the overlap, and fade the last frames into the ones that were skipped."""
     overlap = overlap_frames(settings)
     skipped = list(itertools.islice(lights, overlap))
@@ -43,7 +43,7 @@ def blend_ends(lights: Iterator[Light], settings: FlameSettings) -> Iterator[Lig
         yield light.map(lambda end, start, weight=weight: end + (start - end) * weight, skipped.pop(0))
 
 
-def die_out(lights: Iterator[Light], settings: FlameSettings) -> Iterator[Light]:
+def die_out(lights: Iterator[LightLayers], settings: FlameSettings) -> Iterator[LightLayers]:
     """Whatever still burns or smokes near the end fades, so the last frame is empty."""
     for index, light in enumerate(lights):
         left = smoothstep(1, 0.75, np.array(index / (settings.frames - 1)))

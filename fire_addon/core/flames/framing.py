@@ -5,16 +5,12 @@ import dataclasses
 import numpy as np
 
 from ...settings.flames import FlameSettings, has_smoke
+from ..maths import smoothstep
 from .effects import effect_reach
 from .timing import felt_wind, flame_seconds
 
 _TALLEST_TONGUE = 1.25  # in flame heights
 _CLEAR_BORDER = 0.015  # of the frame
-
-
-def smoothstep(start: float, end: float, values: np.ndarray) -> np.ndarray:
-    t = np.clip((values - start) / (end - start), 0, 1)
-    return np.asarray(t * t * (3 - 2 * t), np.float32)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -46,7 +42,7 @@ class Box:
 
 
 @dataclasses.dataclass(frozen=True)
-class Stage:
+class Framing:
     """`flames` bounds the flames, `air` the smoke too, and `frame` is what the picture shows."""
 
     flames: Box
@@ -72,7 +68,7 @@ def _plume(settings: FlameSettings, source_height: float, rise: float, spread: f
     return Box(left, low, right - left, top - low)
 
 
-def plan_stage(settings: FlameSettings, mask: np.ndarray | None) -> Stage:
+def plan_framing(settings: FlameSettings, mask: np.ndarray | None) -> Framing:
     source_height = 0.0 if mask is None else settings.size * mask.shape[0] / max(mask.shape)
     air = flames = _plume(settings, source_height, _TALLEST_TONGUE, 0.2)
     if has_smoke(settings):
@@ -91,7 +87,7 @@ def plan_stage(settings: FlameSettings, mask: np.ndarray | None) -> Stage:
     frame = Box(
         shown.left + 0.5 * (shown.width - width), shown.bottom - 2 * _CLEAR_BORDER * height, float(width), float(height)
     )
-    return Stage(flames, air, frame, source_height)
+    return Framing(flames, air, frame, source_height)
 
 
 def border_fade(settings: FlameSettings) -> np.ndarray:

@@ -6,22 +6,26 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from ...settings.flames import EFFECTS, THROWN, FlameSettings
-from .stage import Stage, smoothstep
+from ..maths import smoothstep
+from .framing import Framing
 from .timing import Timing
 
 _JETS_PER_RING = 14
 
 
 @dataclasses.dataclass(frozen=True)
-class Setup:
+class FirePlan:
     """Masks are 0 to 1, cropped to their shape, top row first."""
 
     settings: FlameSettings
-    stage: Stage
+    framing: Framing
     timing: Timing
     mask: np.ndarray | None  # the shape that burns
     shape: np.ndarray | None  # the shape that appears in classic flames
     advance: Callable[[float], None]  # takes the share of the simulation that is done
+    obstacles: tuple[np.ndarray, ...] = ()  # each (triangles, 3, 3), in metres from where the fire stands
+    volume: bool = False  # each frame also carries its grids
+    velocity: bool = False  # the grids include `vel`
 
     def burner(self, axes: Sequence[np.ndarray], thinnest: float, sweep: float = 0) -> np.ndarray:
         """The fixed source, 0 to 1, on the grid of these y, x and z. No part of it is thinner than `thinnest`.
@@ -64,7 +68,7 @@ class Setup:
     def rooted(self) -> np.ndarray:
         """Per pixel: flames on the ground fade in over a shallow bowl, which hides the source's own outline."""
         settings = self.settings
-        y, x = self.stage.frame.centres(settings.height, settings.width)
+        y, x = self.framing.frame.centres(settings.height, settings.width)
         if self.mask is not None or settings.source in (*EFFECTS, "point", "ring") or not settings.ground:
             return np.ones((len(y), len(x)), np.float32)
         outward = np.minimum(np.abs(2 * x / settings.size), 1.3) * (not settings.tile)

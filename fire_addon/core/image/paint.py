@@ -7,7 +7,7 @@ import numpy as np
 
 from ...settings.flames import FlameSettings, has_smoke
 from ..jit import kernel
-from .light import Light
+from .layers import LightLayers
 from .palette import ENTRIES, HOTTEST, colour_table, to_linear, to_srgb
 
 _ENCODE_STEPS = 4096
@@ -72,9 +72,9 @@ class Painter:
             self.table[:, 3] = self.blue_table[:, 3] = self.table[:, 3] > 0.25
 
         heats = ((np.arange(ENTRIES, dtype=np.float32) + 0.5) / (ENTRIES - 1)) ** 2 * HOTTEST
-        self._colours = self._blend(Light(heats[None])).view(np.uint32).ravel()
+        self._colours = self._blend(LightLayers(heats[None])).view(np.uint32).ravel()
 
-    def paint(self, light: Light) -> np.ndarray:
+    def paint(self, light: LightLayers) -> np.ndarray:
         """uint8 of shape (height, width, 4)."""
         if self.settings.retro:
             light = self.as_hard_pixels(light)
@@ -86,13 +86,13 @@ class Painter:
         )
         return out
 
-    def _blend(self, light: Light) -> np.ndarray:
+    def _blend(self, light: LightLayers) -> np.ndarray:
         out = np.empty((*light.heat.shape, 4), np.uint8)
         layers = (_NO_LAYER if layer is None else np.ascontiguousarray(layer, np.float32) for layer in light.layers())
         _paint(*layers, self.table, self.blue_table, self.soot, self._clear, _SRGB_BYTES, out)
         return out
 
-    def as_hard_pixels(self, light: Light) -> Light:
+    def as_hard_pixels(self, light: LightLayers) -> LightLayers:
         """Flames are opaque or absent, so the few levels of each layer add up to fewer than 256 colours."""
         height, width = light.heat.shape
         side = max(1, round(height / self.settings.retro_rows))
@@ -106,11 +106,11 @@ class Painter:
         rows, columns = blocks(height), blocks(width)
         rows[:side] = rows[(height - 1) // side * side :] = 0
         light = light.map(lambda layer: layer[rows][:, columns])
-        levels = Light(light.heat, light.blue).map(
+        levels = LightLayers(light.heat, light.blue).map(
             lambda layer: np.round(np.clip(layer, 0, 2) * _RETRO_HEATS) / _RETRO_HEATS
         )
         if light.smoke is None or light.shade is None:
             return levels
         cover = np.round(np.clip(light.smoke, 0, 1) * _RETRO_COVERS) / _RETRO_COVERS
         lit = np.round(np.clip(light.shade / np.maximum(light.smoke, 1e-4), 0, 1) * _RETRO_SHADES) / _RETRO_SHADES
-        return Light(levels.heat, levels.blue, cover, cover * lit)
+        return LightLayers(levels.heat, levels.blue, cover, cover * lit)

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from .effects import FUEL, RADIUS, X, Y, clumps_at
+from ..flames.effects import FUEL, RADIUS, X, Y, clumps_at
+from ..flames.plan import FirePlan
+from ..flames.timing import flame_seconds
 from .resample import Taps, gaussian_taps, nearest_taps
-from .setup import Setup
-from .timing import flame_seconds
 
 _MOST_CELLS = 160_000
 _MOST_STEPS_PER_FRAME = 16
@@ -16,8 +16,8 @@ _STYLISED_PACE = 1.6  # drawn fire reads better a little slower than real fire
 
 
 class Canvas:
-    def __init__(self, setup: Setup, cells_per_flame: float, steps_per_flame: float) -> None:
-        settings, box = setup.settings, setup.stage.flames
+    def __init__(self, setup: FirePlan, cells_per_flame: float, steps_per_flame: float) -> None:
+        settings, box = setup.settings, setup.framing.flames
         self.setup = setup
         self.cell = max(settings.flame_height / cells_per_flame, math.sqrt(box.width * box.height / _MOST_CELLS))
         self.cell = max(self.cell, max(box.width, box.height) / 2048)
@@ -59,7 +59,7 @@ class Canvas:
 
     def taps(self, blur_y: float, blur_x: float) -> tuple[Taps, Taps]:
         """From the cells to the frame's pixels. No blur gives hard cells."""
-        settings, frame = self.setup.settings, self.setup.stage.frame
+        settings, frame = self.setup.settings, self.setup.framing.frame
         y, x = frame.centres(settings.height, settings.width)
         pixel = frame.height / settings.height / self.cell
 

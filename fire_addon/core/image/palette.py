@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...settings.flames import FlameSettings
-from .stage import smoothstep
+from ..maths import smoothstep
 
 ENTRIES = 1024
 HOTTEST = 4.0  # the heat of the table's last entry; entries are spaced by the square root of heat

@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from ...settings.flames import EFFECTS
+from ..flames.effects import NO_CLUMPS, RADIUS, SPEED_X, SPEED_Y, X, Y, clumps_at
+from ..flames.plan import FirePlan
+from ..flames.timing import GRAVITY, felt_wind, flame_seconds, random_stream
 from ..jit import kernel
-from .effects import NO_CLUMPS, RADIUS, SPEED_X, SPEED_Y, X, Y, clumps_at
-from .setup import Setup
-from .timing import GRAVITY, felt_wind, flame_seconds, random_stream
 
 _CHILDREN = 5
 _CHILD_LIFE = 0.3  # of the longest life
@@ -33,7 +33,7 @@ def _draw(streaks: np.ndarray, radius: float, tile: bool, heat: np.ndarray) -> N
 
 
 class Sparks:
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: FirePlan) -> None:
         settings, timing = setup.settings, setup.timing
         self.setup, self.top = setup, settings.spark_height * settings.flame_height
         self.longest = 2.6 * flame_seconds(settings) * math.sqrt(settings.spark_height)
@@ -49,8 +49,10 @@ class Sparks:
         self.pops = random.random(count) < settings.spark_pop
         self.life[self.pops] *= 0.65
         self.burst = 0.06 * self.top * random.standard_normal((2, count, _CHILDREN))
-        self.inside = setup.stage.frame.inwardness(
-            *setup.stage.frame.centres(settings.height, settings.width), 0.15 * setup.stage.frame.height, settings.tile
+        self.inside = setup.framing.frame.inwardness(
+            *setup.framing.frame.centres(settings.height, settings.width),
+            0.15 * setup.framing.frame.height,
+            settings.tile,
         )[::-1]
 
     def _births(self, random: np.random.Generator, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -119,7 +121,7 @@ class Sparks:
         return np.hstack([parents, [*child(since), *child(since - shutter), fading]]).T
 
     def draw(self, frame: int) -> np.ndarray:
-        settings, box, timing = self.setup.settings, self.setup.stage.frame, self.setup.timing
+        settings, box, timing = self.setup.settings, self.setup.framing.frame, self.setup.timing
         streaks = self._streaks(frame % timing.period * timing.frame_seconds)
         scale = settings.height / box.height
         streaks[:, [0, 2]], streaks[:, [1, 3]] = (
