@@ -13,8 +13,8 @@ from PIL import Image
 
 from fire_addon.cli.main import main
 from fire_addon.errors import FireError, InputError
+from fire_addon.files.manifest import read_manifest
 from fire_addon.files.png import write_png
-from fire_addon.files.record import read_record
 from fire_addon.files.staging import staged
 from support.flames import bake, contents
 from support.places import ROOT
@@ -24,13 +24,15 @@ from support.places import ROOT
 def test_a_bake_writes_the_sequence_sheet_preview_and_record(size, frames, tmp_path, capsys):
     folder = tmp_path / "mon feu é 火"
     assert bake(folder, "--size", size, "--frames", frames, name="campfire" if frames == 7 else "classic") == 0
-    record = json.loads((folder / "bake.json").read_text())
-    assert sorted(record["files"]) == sorted(contents(folder))
-    assert (record["format_version"], record["frames"], record["loop"]) == (1, frames, "seamless")
-    width, height, sheet = record["width"], record["height"], np.asarray(Image.open(folder / "sheet.png"))
+    manifest = json.loads((folder / "bake.json").read_text())
+    assert sorted(manifest["files"]) == sorted(contents(folder))
+    assert (manifest["format_version"], manifest["frames"], manifest["loop"]) == (1, frames, "seamless")
+    width, height, sheet = manifest["width"], manifest["height"], np.asarray(Image.open(folder / "sheet.png"))
     assert size.lower() in (f"{width}x{height}", str(width))
     tiles = (
-        sheet.reshape(record["rows"], height, record["columns"], width, 4).swapaxes(1, 2).reshape(-1, height, width, 4)
+        sheet.reshape(manifest["rows"], height, manifest["columns"], width, 4)
+        .swapaxes(1, 2)
+        .reshape(-1, height, width, 4)
     )
     for index in range(frames):
         assert np.array_equal(tiles[index], Image.open(folder / f"frames/frame_{index + 1:04d}.png"))
@@ -43,7 +45,7 @@ def test_a_bake_writes_the_sequence_sheet_preview_and_record(size, frames, tmp_p
 
 def test_the_outline_holds_all_that_any_frame_shows(tmp_path):
     bake(tmp_path, "--size", 64, "--set", "wind=2")
-    corners = np.array(read_record(tmp_path).outline)
+    corners = np.array(read_manifest(tmp_path).outline)
     rows, columns = np.nonzero(np.max([np.asarray(Image.open(path))[..., 3] for path in tmp_path.glob("frames/*")], 0))
     offsets = np.column_stack([columns + 0.5, 63.5 - rows])[:, None] / 64 - corners
     edges = np.roll(corners, -1, 0) - corners
@@ -175,7 +177,7 @@ def test_a_damaged_record_is_read_safely_or_refused(tmp_path, data, value):
     table = json.loads((tmp_path / "good" / "bake.json").read_text())
     (tmp_path / "bake.json").write_text(json.dumps(table | {data.draw(st.sampled_from(["files", *table])): value}))
     try:
-        assert all((tmp_path / name).resolve().is_relative_to(tmp_path) for name in read_record(tmp_path).files)
+        assert all((tmp_path / name).resolve().is_relative_to(tmp_path) for name in read_manifest(tmp_path).files)
     except InputError as error:
         assert "bake.json" in str(error)
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from fire_addon.files.record import read_record
+from fire_addon.files.manifest import read_manifest
 from support.engines import assert_rises_as_one_ball
 from support.exports import blob, run, write_footage
 from support.rendering import add_camera, render, set_background
@@ -23,7 +23,7 @@ def test_slow_motion_shows_one_sharp_ball_and_a_bake_without_vectors_drops_them(
 
     def show(*options, card=None):
         assert run("footage", source, "--out", tmp_path / "out", "--loop", "none", "--fps", 6, *options) == 0
-        return show_bake(bpy.context, read_record(tmp_path / "out"), tmp_path / "out", "Ball", card)
+        return show_bake(bpy.context, read_manifest(tmp_path / "out"), tmp_path / "out", "Ball", card)
 
     def shot(frame):
         scene.frame_set(frame)

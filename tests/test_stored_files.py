@@ -6,7 +6,7 @@ import tomllib
 import numpy as np
 import pytest
 
-from fire_addon.files.record import read_record
+from fire_addon.files.manifest import read_manifest
 from fire_addon.settings.flames import FlameSettings
 from fire_addon.settings.materials import MaterialSettings
 from fire_addon.settings.presets import read_preset
@@ -30,8 +30,8 @@ def test_a_stored_preset_keeps_every_value(stored, name, defaults):
 
 
 def test_a_stored_bake_is_read_and_can_be_replaced(stored):
-    record = read_record(stored / "bake")
-    assert (record.frames, record.width, record.settings["wind"]) == (4, 32, 0.5)
+    manifest = read_manifest(stored / "bake")
+    assert (manifest.frames, manifest.width, manifest.settings["wind"]) == (4, 32, 0.5)
     assert bake(stored / "bake", "--frames", 2) == 0 and len(list(stored.glob("bake/frames/*"))) == 2
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..settings.flames import FlameSettings, check
+from ..settings.flames import FlameSettings, check, check_3d
 from ..settings.folders import user_folder
 from ..settings.presets import Library
 from ..settings.schema import as_values, updated
@@ -21,6 +21,8 @@ def add_to(commands: Any) -> None:
     parser.add_argument("--frames", metavar="N", help="number of frames")
     parser.add_argument("--seed", metavar="N", help="another number gives another fire")
     parser.add_argument("--set", metavar="KEY=VALUE", action="append", default=[], help="change any setting")
+    parser.add_argument("--volume", action="store_true", help="also write each frame in 3D, as DIR/volume/*.vdb")
+    parser.add_argument("--velocity", action="store_true", help="with --volume: add the grid 'vel', for motion blur")
     add_export_options(parser)
     parser.set_defaults(run=run)
 
@@ -37,6 +39,7 @@ def chosen_settings(arguments: argparse.Namespace) -> FlameSettings:
         if (value := getattr(arguments, key)) is not None:
             settings = updated(settings, {key: value}, f"--{key}")
     check(settings)
+    check_3d(settings, arguments.volume, arguments.velocity)
     return settings
 
 
@@ -44,7 +47,16 @@ def run(arguments: argparse.Namespace) -> None:
     settings = chosen_settings(arguments)
     export, folder = chosen_export(arguments, Path(arguments.preset).stem), out_folder(arguments.out)
     print_warnings(
-        run_with_bar("flames.bake", settings=as_values(settings), folder=str(folder), export=as_values(export))
+        run_with_bar(
+            "flames.bake",
+            settings=as_values(settings),
+            folder=str(folder),
+            export=as_values(export),
+            volume=arguments.volume,
+            velocity=arguments.velocity,
+        )
     )
     print(f"Baked {settings.frames} frames of {settings.width}x{settings.height} into {folder}")
+    if arguments.volume:
+        print(f"The volume is in {folder / 'volume'}")
     print_export(export, folder / export.target)

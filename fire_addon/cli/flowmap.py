@@ -6,7 +6,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..files.flowmaps import check_destination
-from ..files.record import read_record
+from ..files.manifest import read_manifest
 from ..settings.flowmaps import KINDS, FlowmapSettings
 from ..settings.schema import as_values, updated
 from .common import read_size, run_with_bar
@@ -42,10 +42,10 @@ def run(arguments: argparse.Namespace) -> None:
     if (settings.kind == "fire") != (arguments.bake is not None):
         raise InputError("The kind 'fire' and --bake DIR go together: it measures the bake in that folder.")
     if arguments.bake:
-        record = read_record(arguments.bake)
-        if arguments.out.resolve() in {(arguments.bake / name).resolve() for name in record.files}:
+        manifest = read_manifest(arguments.bake)
+        if arguments.out.resolve() in {(arguments.bake / name).resolve() for name in manifest.files}:
             raise InputError(f"{arguments.out} is part of the bake. Choose another name.")
         sheet = {"file": str(arguments.bake / "sheet.png")}
-        sheet |= {key: getattr(record, key) for key in ("columns", "rows", "frames")}
+        sheet |= {key: getattr(manifest, key) for key in ("columns", "rows", "frames")}
     run_with_bar("flowmaps.bake", settings=as_values(settings), sheet=sheet, out=str(arguments.out))
     print(arguments.out)

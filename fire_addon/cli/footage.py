@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from ..files.record import read_record
+from ..files.manifest import read_manifest
 from ..settings.export import FootageSettings
 from ..settings.schema import as_values
 from .common import run_with_bar
@@ -33,6 +33,6 @@ def run(arguments: argparse.Namespace) -> None:
     source, folder = Path(arguments.source).expanduser(), out_folder(arguments.out)
     values = {"settings": as_values(settings), "export": as_values(export)}
     print_warnings(run_with_bar("export.footage", source=str(source), folder=str(folder), **values))
-    record = read_record(folder)
-    print(f"Packed {record.frames} frames of {record.width}x{record.height} into {folder}")
+    manifest = read_manifest(folder)
+    print(f"Packed {manifest.frames} frames of {manifest.width}x{manifest.height} into {folder}")
     print_export(export, folder / export.target)

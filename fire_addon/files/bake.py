@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from . import record
+from . import manifest
 from .png import write_png
 from .preview import PreviewWriter
 from .sheet import SheetWriter
@@ -21,12 +21,12 @@ def frame_name(index: int, suffix: str = "png") -> str:
 
 
 def file_names(frames: int) -> list[str]:
-    return [*map(frame_name, range(frames)), SHEET, PREVIEW, record.NAME]
+    return [*map(frame_name, range(frames)), SHEET, PREVIEW, manifest.NAME]
 
 
-def recorded_files(folder: Path) -> list[str]:
+def baked_files(folder: Path) -> list[str]:
     """What the bake in `folder` wrote, which is all that the next one may replace."""
-    return [*record.read_record(folder).files, record.NAME] if (folder / record.NAME).exists() else []
+    return [*manifest.read_manifest(folder).files, manifest.NAME] if (folder / manifest.NAME).exists() else []
 
 
 def write_pictures(folder: Path, frames: Iterable[np.ndarray], count: int, grid: tuple[int, int], fps: float) -> None:

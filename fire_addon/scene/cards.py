@@ -12,7 +12,7 @@ from mathutils import Vector
 
 from ..core.outline import outward, spread, tessellate, without_repeats
 from ..errors import InputError
-from ..files.record import Record
+from ..files.manifest import Manifest
 from ..nodes.card import OUTWARD, OUTWARD_UV, UV_MAP
 from ..nodes.card import card as card_group
 from ..nodes.sheet import Sheet
@@ -172,45 +172,45 @@ def show_sheet(context: Any, sheet: Sheet, shape: Shape, name: str, card: Any = 
     return card
 
 
-def bake_sheet(record: Record, folder: Path) -> Sheet:
+def bake_sheet(manifest: Manifest, folder: Path) -> Sheet:
     """A bake's sheet, packed into the open file."""
     image = load_packed(folder / "sheet.png")
-    found, expected = tuple(image.size), (record.columns * record.width, record.rows * record.height)
+    found, expected = tuple(image.size), (manifest.columns * manifest.width, manifest.rows * manifest.height)
     if found != expected:
         bpy.data.images.remove(image)
         raise InputError(
             f"{folder / 'sheet.png'} is {found[0]}x{found[1]} pixels, but its record says "
             f"{expected[0]}x{expected[1]}. Bake it again."
         )
-    loops, tiles = record.loop != "none", bool(record.settings.get("tile"))
-    layout = record.columns, record.rows, record.frames, record.fps
+    loops, tiles = manifest.loop != "none", bool(manifest.settings.get("tile"))
+    layout = manifest.columns, manifest.rows, manifest.frames, manifest.fps
     return Sheet(image, *layout, loops, tiles)
 
 
-def _with_motion(sheet: Sheet, record: Record, folder: Path) -> Sheet:
-    if not record.motion_scale:
+def _with_motion(sheet: Sheet, manifest: Manifest, folder: Path) -> Sheet:
+    if not manifest.motion_scale:
         return sheet
     motion = load_packed(folder / "motion.png")
     motion.colorspace_settings.is_data = True
     # EEVEE goes by the name, which that flag leaves alone. A studio's colour set-up may lack the usual one.
     with contextlib.suppress(TypeError):
         motion.colorspace_settings.name = "Non-Color"
-    green_down = record.motion_green == "down"
-    return dataclasses.replace(sheet, motion=motion, motion_scale=record.motion_scale, green_down=green_down)
+    green_down = manifest.motion_green == "down"
+    return dataclasses.replace(sheet, motion=motion, motion_scale=manifest.motion_scale, green_down=green_down)
 
 
-def show_bake(context: Any, record: Record, folder: Path, name: str, card: Any = None) -> Any:
+def show_bake(context: Any, manifest: Manifest, folder: Path, name: str, card: Any = None) -> Any:
     """Add a card that plays the bake in `folder`, or update `card` to play it."""
-    sheet = bake_sheet(record, folder)
+    sheet = bake_sheet(manifest, folder)
     try:
-        sheet = _with_motion(sheet, record, folder)
-        card = show_sheet(context, sheet, Shape(record.extent, record.anchor, record.outline), name, card)
+        sheet = _with_motion(sheet, manifest, folder)
+        card = show_sheet(context, sheet, Shape(manifest.extent, manifest.anchor, manifest.outline), name, card)
     except InputError:
         bpy.data.batch_remove([image for image in (sheet.image, sheet.motion) if image])
         raise
     sheet.image.name = f"{name} Sheet"
     if sheet.motion:
         sheet.motion.name = f"{name} Motion"
-    if record.settings.get("smoke"):
+    if manifest.settings.get("smoke"):
         take_scene_light(card_material(card))
     return card

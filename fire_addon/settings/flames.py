@@ -165,6 +165,18 @@ def check(settings: FlameSettings) -> None:
         raise InputError("Nothing would show: 'brightness' is 0, and there is no smoke and there are no sparks.")
 
 
+def check_3d(settings: FlameSettings, volume: bool, velocity: bool, has_obstacles: bool = False) -> None:
+    """Refuse a volume or obstacles where the solver has no depth."""
+    if velocity and not volume:
+        raise InputError("Velocity (--velocity) is a grid of the volume. Ask for the volume (--volume) as well.")
+    if (volume or has_obstacles) and settings.solver != "volume":
+        wanted = "give a volume" if volume else "flow round obstacles"
+        raise InputError(
+            f"The solver '{settings.solver}' is flat, so it cannot {wanted}. Choose the solver 'volume', or a preset "
+            "that uses it, such as campfire."
+        )
+
+
 def has_smoke(settings: FlameSettings) -> bool:
     return settings.solver == "volume" and settings.smoke > 0
 

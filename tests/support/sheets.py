@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from fire_addon.files.manifest import Manifest, write_manifest
 from fire_addon.files.png import write_png
-from fire_addon.files.record import Record, write_record
 
 SQUARE = [[0, 0], [1, 0], [1, 1], [0, 1]]
 
@@ -19,9 +19,9 @@ def write_bake(folder, frames, columns, **changes):
     write_png(folder / "sheet.png", sheet)
     fields = {"fps": 12.0, "loop": "seamless", "files": ["sheet.png"], "settings": {}, "extent": [1.0, 1.0]}
     fields |= {"anchor": [0.5, 0.5], "outline": SQUARE, "brightness": [1.0] * count, **changes}
-    record = Record(frames=count, width=width, height=height, columns=columns, rows=rows, **fields)
-    write_record(folder, record)
-    return record
+    manifest = Manifest(frames=count, width=width, height=height, columns=columns, rows=rows, **fields)
+    write_manifest(folder, manifest)
+    return manifest
 
 
 def numbered_frames(count=15, size=16):

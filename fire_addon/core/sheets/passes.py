@@ -11,6 +11,7 @@ from ..image.layers import LightLayers
 from ..image.paint import Painter
 from ..image.palette import ENTRIES, HOTTEST, to_srgb
 from ..jit import helper, kernel
+from ..voxel_grid import VoxelGrid
 
 PALETTE_WIDTH, _PALETTE_HEIGHT = 256, 8
 _LIGHT_PER_HEAT = 4.0  # scene-linear light at a heat of 1
@@ -25,6 +26,7 @@ class Frame:
     pixels: np.ndarray  # sRGB bytes with straight alpha
     hdr: np.ndarray | None = None  # premultiplied linear floats
     data: np.ndarray | None = None  # bytes: the place on the palette, smoke, lit smoke, alpha
+    grids: tuple[VoxelGrid, ...] = ()  # the same frame in three dimensions
 
 
 @helper
@@ -64,20 +66,22 @@ def _data(layers: np.ndarray, alpha: np.ndarray) -> np.ndarray:
     return np.dstack([(levels.clip(0, 1) * 255 + 0.5).astype(np.uint8), alpha])
 
 
-def develop(painter: Painter, light: LightLayers, hdr: bool, data: bool) -> Frame:
+def paint_frame(painter: Painter, light: LightLayers, hdr: bool, data: bool) -> Frame:
     """Paint a frame, with the passes that are asked for."""
     pixels = painter.paint(light)
     if not (hdr or data):
-        return Frame(pixels)
-    if painter.settings.retro:
-        light = painter.as_hard_pixels(light)
+        return Frame(pixels, grids=light.grids)
+    flat = painter.as_hard_pixels(light) if painter.settings.retro else light
     layers = np.zeros((4, *light.heat.shape), np.float32)
-    for out, layer in zip(layers, light.layers(), strict=True):
+    for out, layer in zip(layers, flat.layers(), strict=True):
         if layer is not None:
             np.maximum(layer, 0, out=out)
     alpha, tables = np.ascontiguousarray(pixels[..., 3]), np.stack([painter.table, painter.blue_table])
     return Frame(
-        pixels, _radiate(layers, alpha, tables, painter.soot) if hdr else None, _data(layers, alpha) if data else None
+        pixels,
+        _radiate(layers, alpha, tables, painter.soot) if hdr else None,
+        _data(layers, alpha) if data else None,
+        light.grids,
     )
 
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from ...settings.export import ExportSettings
 from ...settings.layout import Layout
-from ..record import FORMAT_VERSION, Record
+from ..manifest import FORMAT_VERSION, Manifest
 
-RECORD = "export.json"
+MANIFEST = "export.json"
 SHEET, HDR_SHEET, MOTION, DATA, PALETTE, FLOW = (
     "sheet.png",
     "sheet.exr",
@@ -31,7 +31,7 @@ def texture_names(export: ExportSettings) -> list[str]:
 class Description:
     name: str  # the user's own text, on one line
     export: ExportSettings
-    bake: Record
+    bake: Manifest
     layout: Layout
     motion_scale: float | None
 

@@ -12,7 +12,7 @@ import numpy as np
 from ... import __version__
 from ...core.outline import without_repeats
 from ...errors import InputError
-from ...files.record import NAME, Record, read_record
+from ...files.manifest import NAME, Manifest, read_manifest
 from ...nodes.builder import Nodes
 from ...nodes.burn_effects import INSTANCE, SHEET_GRID, SHEET_RATE
 from ...nodes.burn_particles import surface_flame
@@ -38,8 +38,8 @@ def _cards() -> list[Any]:
     return [thing for thing in bpy.data.objects if is_ours(thing, "template")]
 
 
-def _new_card(record: Record, folder: Path, name: str) -> Any:
-    image = bake_sheet(record, folder).image
+def _new_card(manifest: Manifest, folder: Path, name: str) -> Any:
+    image = bake_sheet(manifest, folder).image
     image.name = f"Fire {name} Flame"
     material = particle_material(f"Fire {name} Flame", (1.0, 0.3, 0.0, 0.2))
     nodes = Nodes(compat.node_tree(material))
@@ -54,23 +54,23 @@ def _new_card(record: Record, folder: Path, name: str) -> Any:
     nodes.node("ShaderNodeOutputMaterial", flame, target="EEVEE")
     arrange(nodes.tree)
 
-    outline = without_repeats(np.array(record.outline, float))
-    flat = (outline - record.anchor) * record.extent
-    flat = flat / max(flat[:, 1].max(), 0.25 * record.extent[1]) - (0, _SUNK)
+    outline = without_repeats(np.array(manifest.outline, float))
+    flat = (outline - manifest.anchor) * manifest.extent
+    flat = flat / max(flat[:, 1].max(), 0.25 * manifest.extent[1]) - (0, _SUNK)
     mesh: Any = bpy.data.meshes.new(f".{material.name}")
     mesh.from_pydata([(x, 0, z) for x, z in flat], [], [range(len(flat))])
-    mesh.uv_layers.new().uv.foreach_set("vector", (outline / (record.columns, record.rows)).ravel())
+    mesh.uv_layers.new().uv.foreach_set("vector", (outline / (manifest.columns, manifest.rows)).ravel())
     grid = mesh.attributes.new(SHEET_GRID, "FLOAT_VECTOR", "POINT")
-    grid.data.foreach_set("vector", [record.columns, record.rows, record.frames] * len(flat))
-    mesh.attributes.new(SHEET_RATE, "FLOAT", "POINT").data.foreach_set("value", [record.fps] * len(flat))
+    grid.data.foreach_set("vector", [manifest.columns, manifest.rows, manifest.frames] * len(flat))
+    mesh.attributes.new(SHEET_RATE, "FLOAT", "POINT").data.foreach_set("value", [manifest.fps] * len(flat))
     mesh.materials.append(material)
     return stamp(bpy.data.objects.new(mesh.name, mesh), "template")
 
 
 def _users_bake(path: str) -> tuple[Path, str]:
     folder = Path(path).parent if Path(path).is_file() else Path(path)
-    record = read_record(folder)
-    if record.loop == "none":
+    manifest = read_manifest(folder)
+    if manifest.loop == "none":
         raise InputError(f"{folder}: this bake is a one-shot, and a flame template must loop.")
     return folder, f"{(folder / NAME).stat().st_mtime_ns} {folder}"
 
@@ -100,14 +100,14 @@ def flame_card(item: Burnable) -> Generator[Job, None, Any]:
         return packed
     name = as_label(Path(source).stem)
     try:
-        card = _new_card(read_record(folder), folder, name)
+        card = _new_card(read_manifest(folder), folder, name)
     except InputError:
         if settings is None:
             raise
         (folder / NAME).unlink(missing_ok=True)
         (folder / "sheet.png").unlink(missing_ok=True)
         yield worker().submit("flames.bake", settings=settings, folder=str(folder))
-        card = _new_card(read_record(folder), folder, name)
+        card = _new_card(read_manifest(folder), folder, name)
     card[_KEY], card[_SOURCE] = key, Path(source).name
     return card
 

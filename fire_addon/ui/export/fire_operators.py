@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 
 from ...errors import FireError, InputError
-from ...files import record
+from ...files import manifest
 from ...scene.cards import show_bake
 from ...scene.fires import Fire
 from ...scene.footage import footage_card, footage_name, stamp_footage
@@ -47,10 +47,10 @@ class FIRE_OT_export(JobOperator):
         given: Any = self.properties
         export = updated(chosen_export(context), {"target": given.target} if given.target else {}, self.bl_label)
         bake = Fire("", given.bake).folder() if given.bake else bake_to_export(context)
-        if not (bake / record.NAME).exists():
+        if not (bake / manifest.NAME).exists():
             raise InputError(f"There is no bake in {bake}. Press Bake Fire first.")
         self._out = Fire("", given.directory).folder() if given.directory else export_folder(context, bake, export)
-        values = _for_bake(export, "footage" in record.read_record(bake).settings)
+        values = _for_bake(export, "footage" in manifest.read_manifest(bake).settings)
         return worker().submit("export.baked", folder=str(bake), out=str(self._out), export=values)
 
     def finish(self, context: Any, result: dict[str, Any]) -> None:
@@ -83,7 +83,7 @@ class FIRE_OT_import_footage(JobOperator):
     def finish(self, context: Any, result: dict[str, Any]) -> None:
         if context.scene.session_uid != self._scene:
             raise FireError(f"The scene changed meanwhile, so no card was added. The files are in {self._folder}.")
-        baked, card = record.read_record(self._folder), footage_card(context.scene, self._source)
+        baked, card = manifest.read_manifest(self._folder), footage_card(context.scene, self._source)
         card = show_bake(context, baked, self._folder, self._name, card)
         stamp_footage(card, self._source, self._name, self._folder)
         show_materials(context)

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import InputError
-from ...files import record
-from ...files.engines.description import RECORD
+from ...files import manifest
+from ...files.engines.description import MANIFEST
 from ...settings.export import FORMATS
 from ...settings.layout import checked_grid
 from ..operators import JobOperator, draw_job_button
@@ -24,16 +24,16 @@ def _draw_open(layout: Any, folder: Path, is_there: bool) -> None:
 def _draw_export(layout: Any, context: Any) -> None:
     """Says what the button would export, or why it would fail."""
     export, bake = chosen_export(context), bake_to_export(context)
-    if not (bake / record.NAME).exists():
+    if not (bake / manifest.NAME).exists():
         draw_message(layout, context, "Bake Fire will write the engine's files too.")
         return
-    baked, out = record.read_record(bake), export_folder(context, bake, export)
+    baked, out = manifest.read_manifest(bake), export_folder(context, bake, export)
     columns, rows = checked_grid(export, baked.frames, baked.width, baked.height)
     layout.label(text=f"{bake.name}: {baked.frames} frames, {columns} x {rows}", icon="IMAGE_DATA", translate=False)
     row = layout.row(align=True)
     row.scale_y = 1.3
     draw_job_button(row, "fire.export", icon="EXPORT")
-    _draw_open(row, out, (out / RECORD).exists())
+    _draw_open(row, out, (out / MANIFEST).exists())
 
 
 class FIRE_PT_export(FirePanel):

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from ...errors import FireError, InputError
-from ...files.record import read_record
+from ...files.manifest import read_manifest
 from ...scene import cards
 from ...scene.firelight import refresh_firelight
 from ...scene.fires import Fire, stamp_card, stamp_of, unused_name
@@ -68,19 +68,19 @@ class FIRE_OT_bake(JobOperator):
         scene = next((scene for scene in bpy.data.scenes if scene.session_uid == self._scene), None)
         if scene is None:
             raise FireError(f"The scene was deleted during the bake. The files are in {self._folder}.")
-        record, bounces = read_record(self._folder), cards.allow_overlap(scene)
+        manifest, bounces = read_manifest(self._folder), cards.allow_overlap(scene)
         with context.temp_override(**({} if scene == context.scene else {"scene": scene})):
-            card = cards.show_bake(bpy.context, record, self._folder, self._fire.name, self._fire.card(scene))
+            card = cards.show_bake(bpy.context, manifest, self._folder, self._fire.name, self._fire.card(scene))
         if self._place:
             lay_over(card, self._place, self._size)
-        stamp_card(card, self._fire, self._folder, self._preset, record.settings)
+        stamp_card(card, self._fire, self._folder, self._preset, manifest.settings)
         refresh_firelight(scene, card)
         show_materials(context)
         if bounces:
             self.report(
                 {"INFO"}, f"Raised Cycles' transparent bounces to {cards.TRANSPARENT_BOUNCES}, so cards can overlap"
             )
-        self.report({"INFO"}, f"Baked {record.frames} frames into {self._folder}")
+        self.report({"INFO"}, f"Baked {manifest.frames} frames into {self._folder}")
         for warning in result["warnings"]:
             self.report({"WARNING"}, warning)
 

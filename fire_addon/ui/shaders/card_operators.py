@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from ...errors import InputError
-from ...files.record import read_record
+from ...files.manifest import read_manifest
 from ...nodes.smoke_light import smoke_light
 from ...scene import cards, distortion, layers, picture_cards, soft_depth
 from ...scene.card_material import take_scene_light
@@ -134,7 +134,7 @@ class FIRE_OT_add_bake_card(FireOperator):
     def run(self, context: Any) -> None:
         path = chosen_path(self)
         folder = path.parent if path.is_file() else path
-        cards.show_bake(context, read_record(folder), folder, folder.name)
+        cards.show_bake(context, read_manifest(folder), folder, folder.name)
         show_materials(context)
 
 

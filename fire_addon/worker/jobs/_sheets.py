@@ -17,8 +17,8 @@ from ...files.bake import frame_name
 from ...files.engines.description import DATA, FLOW, HDR_SHEET, MOTION, PALETTE, SHEET, Description
 from ...files.exr import write_exr
 from ...files.grids import MakeCell, write_grid
+from ...files.manifest import Manifest
 from ...files.png import write_png
-from ...files.record import Record
 from ...settings.export import ExportSettings
 from ...settings.flames import FlameSettings
 from ...settings.flowmaps import FlowmapSettings
@@ -34,14 +34,14 @@ _BLEND_IN_LIGHT = ("unity", "unreal")
 @dataclasses.dataclass(frozen=True)
 class Sheets:
     take: Take
-    record: Record
+    manifest: Manifest
     export: ExportSettings
 
     def write_bake_passes(self, folder: Path, advance: Advance) -> float | None:
         """The passes, laid out like the bake's own sheet. Returns the motion's scale."""
-        record, reels = self.record, self.take.reels
-        size = record.columns * record.width, record.rows * record.height
-        layout = Layout(record.frames, record.columns, record.rows, *size, Window(), 1, 0, self.take.tiles)
+        manifest, reels = self.manifest, self.take.reels
+        size = manifest.columns * manifest.width, manifest.rows * manifest.height
+        layout = Layout(manifest.frames, manifest.columns, manifest.rows, *size, Window(), 1, 0, self.take.tiles)
 
         def light(index: int) -> np.ndarray:
             write_exr(folder / frame_name(index, "exr"), frame := reels["hdr"][index])
@@ -51,9 +51,9 @@ class Sheets:
 
     def write_engine_folder(self, folder: Path, advance: Advance) -> list[str]:
         """Returns warnings."""
-        record, export, reels = self.record, self.export, self.take.reels
-        hard, shown = bool(record.settings.get("retro")), self.take.shown_box()
-        layout = plan_layout(export, record.frames, record.width, record.height, shown, self.take.tiles, hard)
+        manifest, export, reels = self.manifest, self.export, self.take.reels
+        hard, shown = bool(manifest.settings.get("retro")), self.take.shown_box()
+        layout = plan_layout(export, manifest.frames, manifest.width, manifest.height, shown, self.take.tiles, hard)
 
         def colour(index: int) -> np.ndarray:
             light = fitted(as_light(reels["pixels"][index]), layout, index, hard)
@@ -69,7 +69,7 @@ class Sheets:
         folder.mkdir(exist_ok=True)
         scale = self._write(folder, layout, {SHEET: colour, HDR_SHEET: light, DATA: data}, advance)
         write_png(folder / FLOW, _flow_pixels(export.green))
-        engines.write_companions(folder, Description(export.name, export, record, layout, scale))
+        engines.write_companions(folder, Description(export.name, export, manifest, layout, scale))
         return layout.warnings()
 
     def _write(self, folder: Path, layout: Layout, makers: dict[str, MakeCell], advance: Advance) -> float | None:
@@ -91,7 +91,7 @@ class Sheets:
         for done, (name, make) in enumerate(sheets):
             write_grid(folder / name, layout, make, partial(tell, done), 3 if name == MOTION else 4)
         if export.data:
-            write_png(folder / PALETTE, palette_strip(updated(FlameSettings(), self.record.settings, "The bake")))
+            write_png(folder / PALETTE, palette_strip(updated(FlameSettings(), self.manifest.settings, "The bake")))
         return scale
 
 

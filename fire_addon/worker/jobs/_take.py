@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from ...core.sheets.passes import Frame
-from ...files.record import Record
+from ...files.manifest import Manifest
 from ...files.reel import Reel
 from ...settings.export import ExportSettings
 from ...settings.layout import Cell
@@ -15,10 +15,10 @@ from ...settings.layout import Cell
 class Take(contextlib.ExitStack):
     """A context manager. It keeps nothing that the export does not need, so a plain bake pays nothing for it."""
 
-    def __init__(self, scratch: Path, record: Record, export: ExportSettings) -> None:
+    def __init__(self, scratch: Path, manifest: Manifest, export: ExportSettings) -> None:
         super().__init__()
-        self.tiles = bool(record.settings.get("tile"))
-        self._brightest = np.zeros((record.height, record.width, 4), np.uint8)
+        self.tiles = bool(manifest.settings.get("tile"))
+        self._brightest = np.zeros((manifest.height, manifest.width, 4), np.uint8)
         kept = {"pixels": export.for_engine, "hdr": export.format == "exr", "data": export.data}
         self.reels = {name: self.enter_context(Reel(scratch)) for name, is_kept in kept.items() if is_kept}
         self.flows: list[np.ndarray] = []
@@ -26,7 +26,7 @@ class Take(contextlib.ExitStack):
         if export.motion:
             from ...core.motion.track import Tracker  # Its kernels take a moment to set up.
 
-            self._tracker = self.enter_context(Tracker(record.loop != "none", self.tiles))
+            self._tracker = self.enter_context(Tracker(manifest.loop != "none", self.tiles))
 
     def add(self, frame: Frame) -> np.ndarray:
         np.maximum(self._brightest, frame.pixels, out=self._brightest)

@@ -1,5 +1,6 @@
 """Writes a bake's folder, whether its frames come from a solver or from footage."""
 
+import contextlib
 import dataclasses
 from collections.abc import Iterable
 from pathlib import Path
@@ -10,10 +11,11 @@ import numpy as np
 from ...core.outline import WHOLE_FRAME, outline_of
 from ...core.sheets.passes import Frame
 from ...files import engines
-from ...files.bake import file_names, frame_name, recorded_files, write_pictures
-from ...files.engines.description import RECORD, pass_names
-from ...files.record import Record, write_record
+from ...files.bake import baked_files, file_names, frame_name, write_pictures
+from ...files.engines.description import MANIFEST, pass_names
+from ...files.manifest import Manifest, write_manifest
 from ...files.staging import staged
+from ...files.volume import VolumeWriter, volume_name
 from ...settings.export import TARGETS, ExportSettings
 from ...settings.layout import checked_grid
 from ...settings.schema import updated
@@ -41,10 +43,12 @@ def first_pass(report: Report, export: ExportSettings) -> Report:
     return lambda fraction, activity: report(share * fraction, activity)
 
 
-def _names(record: Record, export: ExportSettings) -> list[str]:
-    names = [*file_names(record.frames), *pass_names(export)]
+def _names(manifest: Manifest, export: ExportSettings, volume: bool) -> list[str]:
+    names = [*file_names(manifest.frames), *pass_names(export)]
     if export.format == "exr":
-        names += [frame_name(index, "exr") for index in range(record.frames)]
+        names += [frame_name(index, "exr") for index in range(manifest.frames)]
+    if volume:
+        names += map(volume_name, range(manifest.frames))
     if export.for_engine:
         names += [f"{export.target}/{name}" for name in engines.file_names(export)]
     return names
@@ -52,50 +56,66 @@ def _names(record: Record, export: ExportSettings) -> list[str]:
 
 def _ours(folder: Path, export: ExportSettings) -> list[str]:
     """The earlier bake with its export, which may have grown since, and any export in the folder that this needs."""
-    ours = recorded_files(folder)
-    replaced = [target for target in TARGETS if target == export.target or f"{target}/{RECORD}" in ours]
+    ours = baked_files(folder)
+    replaced = [target for target in TARGETS if target == export.target or f"{target}/{MANIFEST}" in ours]
     return ours + [f"{target}/{name}" for target in replaced for name in engines.exported_files(folder / target)]
 
 
 def _write_sheets(
-    report: Report, aside: Path, take: Take, record: Record, export: ExportSettings
-) -> tuple[Record, list[str]]:
+    report: Report, aside: Path, take: Take, manifest: Manifest, export: ExportSettings
+) -> tuple[Manifest, list[str]]:
     from ._sheets import Sheets  # A plain bake is spared its imports.
 
     start = 0.97 * _first_share(export)
     middle = start + (0.99 - start) * ((0.4 if pass_names(export) else 0) if export.for_engine else 1)
-    sheets, warnings = Sheets(take, record, export), []
+    sheets, warnings = Sheets(take, manifest, export), []
     scale = sheets.write_bake_passes(aside, lambda done: report(start + (middle - start) * done, "Writing the passes"))
     if export.for_engine:
         warnings = sheets.write_engine_folder(
             aside / export.target, lambda done: report(middle + (0.99 - middle) * done, "Exporting")
         )
-    return dataclasses.replace(record, motion_scale=scale, motion_green=export.green if scale else None), warnings
+    return dataclasses.replace(manifest, motion_scale=scale, motion_green=export.green if scale else None), warnings
 
 
 def write_bake(
-    report: Report, folder: Path, record: Record, frames: Iterable[Frame], export: ExportSettings
+    report: Report,
+    folder: Path,
+    manifest: Manifest,
+    frames: Iterable[Frame],
+    export: ExportSettings,
+    volume: bool = False,
 ) -> list[str]:
     """Write everything, or nothing. Returns the export's warnings.
 
-    `record` still lacks its files and outline, and `frames` fills its brightness, on any scale, as it runs.
+    `manifest` still lacks its files, outline and volume, and `frames` fills its brightness, on any scale, as it runs.
     """
     if export.for_engine:
-        checked_grid(export, record.frames, record.width, record.height)
-    names = _names(record, export)
+        checked_grid(export, manifest.frames, manifest.width, manifest.height)
+    names = _names(manifest, export, volume)
     warnings: list[str] = []
-    with staged(folder, names, lambda found: _ours(found, export)) as aside, Take(aside, record, export) as take:
-        write_pictures(aside, map(take.add, frames), record.frames, (record.columns, record.rows), record.fps)
+    with (
+        staged(folder, names, lambda found: _ours(found, export)) as aside,
+        Take(aside, manifest, export) as take,
+        VolumeWriter(aside) if volume else contextlib.nullcontext() as volumes,
+    ):
+
+        def keep(frame: Frame) -> np.ndarray:
+            if volumes:
+                volumes.add(frame.grids)
+            return take.add(frame)
+
+        write_pictures(aside, map(keep, frames), manifest.frames, (manifest.columns, manifest.rows), manifest.fps)
         take.finish()
-        mean = max(float(np.mean(record.brightness)), 1e-9)
-        record = dataclasses.replace(
-            record,
+        mean = max(float(np.mean(manifest.brightness)), 1e-9)
+        manifest = dataclasses.replace(
+            manifest,
             files=names,
             outline=WHOLE_FRAME if take.tiles else outline_of(take.shown()[::-1], _OUTLINE_MARGIN).round(5).tolist(),
-            brightness=[round(total / mean, 3) for total in record.brightness],
+            brightness=[round(total / mean, 3) for total in manifest.brightness],
+            volume=volumes.summary() if volumes else None,
         )
         if export.for_engine or pass_names(export):
-            record, warnings = _write_sheets(report, aside, take, record, export)
-        write_record(aside, record)
+            manifest, warnings = _write_sheets(report, aside, take, manifest, export)
+        write_manifest(aside, manifest)
         report(0.99, "Writing")  # The last chance to cancel.
     return warnings

@@ -12,9 +12,9 @@ from ...core.sheets.footage import looped, overlap_frames, without_black
 from ...core.sheets.passes import Frame
 from ...errors import InputError
 from ...files import engines
-from ...files.bake import frame_name, recorded_files
+from ...files.bake import baked_files, frame_name
 from ...files.footage import common_size, find_frames, read_frame
-from ...files.record import Record, read_record
+from ...files.manifest import Manifest, read_manifest
 from ...files.staging import staged
 from ...settings.export import ExportSettings, FootageSettings
 from ...settings.flames import FlameSettings, check, sheet_grid, warnings
@@ -24,32 +24,32 @@ from ..progress import Report
 from ._sheets import Sheets
 from ._take import Take
 from ._writing import first_pass, read_export, write_bake
-from .flames import developed, prepare
+from .flames import painted_frames, prepare
 
 _NO_HEAT = "Footage has no heat or smoke to put on a data sheet. Turn Data Sheet (--data) off."
 _FIRST_SHARE = 0.5  # of an export's time, for reading the frames
 
 
-def _stored_frames(report: Report, folder: Path, record: Record, hdr: bool) -> Iterator[Frame]:
-    paths = [folder / frame_name(index) for index in range(record.frames)]
-    if common_size(paths) != (record.width, record.height):
+def _stored_frames(report: Report, folder: Path, manifest: Manifest, hdr: bool) -> Iterator[Frame]:
+    paths = [folder / frame_name(index) for index in range(manifest.frames)]
+    if common_size(paths) != (manifest.width, manifest.height):
         raise InputError(f"The frames in {folder} are not the size that its record says. Bake it again.")
-    has_light = frame_name(0, "exr") in record.files
+    has_light = frame_name(0, "exr") in manifest.files
     for index, path in enumerate(paths):
-        report(index / record.frames, "Reading the frames")
+        report(index / manifest.frames, "Reading the frames")
         pixels, light = read_frame(path), None
         if hdr:
             light = read_frame(path.with_suffix(".exr")) if has_light else as_light(pixels)
         yield Frame(pixels, light)
 
 
-def _simulated_frames(report: Report, folder: Path, record: Record, export: ExportSettings) -> Iterator[Frame]:
+def _simulated_frames(report: Report, folder: Path, manifest: Manifest, export: ExportSettings) -> Iterator[Frame]:
     """Light and heat are not in a bake's pictures, but its settings give the same fire again."""
     advice = "Bake it again with the Export options set."
-    if record.settings.get("source") == "object":
+    if manifest.settings.get("source") == "object":
         raise InputError(f"EXR and data sheets need the object that this fire was baked from. {advice}")
-    for index, frame in enumerate(developed(prepare(report, record.settings), export, [])):
-        if index == record.frames // 2:
+    for index, frame in enumerate(painted_frames(prepare(report, manifest.settings), export, [])):
+        if index == manifest.frames // 2:
             stored = read_frame(folder / frame_name(index))
             if stored.shape != frame.pixels.shape or np.abs(as_light(stored) - as_light(frame.pixels)).mean() > 0.002:
                 raise InputError(f"The settings in {folder} no longer give the frames that are there. {advice}")
@@ -58,11 +58,11 @@ def _simulated_frames(report: Report, folder: Path, record: Record, export: Expo
 
 def baked(report: Report, folder: str, out: str, export: dict[str, Any]) -> dict[str, Any]:
     """Write an engine's files for the bake in `folder` into `out`. Returns `warnings`."""
-    wanted, record = read_export(export, folder), read_record(Path(folder))
+    wanted, manifest = read_export(export, folder), read_manifest(Path(folder))
     if not wanted.for_engine:
         raise InputError("Choose an engine as the target. A bake needs no export to play in Blender.")
-    checked_grid(wanted, record.frames, record.width, record.height)
-    is_simulated, hdr = "solver" in record.settings, wanted.format == "exr"
+    checked_grid(wanted, manifest.frames, manifest.width, manifest.height)
+    is_simulated, hdr = "solver" in manifest.settings, wanted.format == "exr"
     if wanted.data and not is_simulated:
         raise InputError(_NO_HEAT)
 
@@ -70,17 +70,17 @@ def baked(report: Report, folder: str, out: str, export: dict[str, Any]) -> dict
         report(_FIRST_SHARE * fraction, activity)
 
     if is_simulated and (hdr or wanted.data):
-        frames = _simulated_frames(early, Path(folder), record, wanted)
+        frames = _simulated_frames(early, Path(folder), manifest, wanted)
     else:
-        frames = _stored_frames(early, Path(folder), record, hdr)
+        frames = _stored_frames(early, Path(folder), manifest, hdr)
     with (
         staged(Path(out), engines.file_names(wanted), engines.exported_files) as aside,
-        Take(aside, record, wanted) as take,
+        Take(aside, manifest, wanted) as take,
     ):
         for frame in frames:
             take.add(frame)
         take.finish()
-        found = Sheets(take, record, wanted).write_engine_folder(
+        found = Sheets(take, manifest, wanted).write_engine_folder(
             aside, lambda done: report(_FIRST_SHARE + (0.99 - _FIRST_SHARE) * done, "Exporting")
         )
     return {"warnings": found}
@@ -98,7 +98,7 @@ def _visible(light: np.ndarray) -> np.ndarray:
 
 
 def _refuse_own_frames(paths: list[Path], folder: Path) -> None:
-    if {path.resolve() for path in paths} & {(folder / name).resolve() for name in recorded_files(folder)}:
+    if {path.resolve() for path in paths} & {(folder / name).resolve() for name in baked_files(folder)}:
         raise InputError(f"The footage belongs to the bake in {folder}, and would be replaced. Choose another folder.")
 
 
@@ -117,7 +117,7 @@ def footage(
     check(like)
     is_opaque = all(_light_of(path)[..., 3].min() > 0.999 for path in {paths[0], paths[len(paths) // 2]})
     columns, rows = sheet_grid(like.frames, width, height)
-    record = Record(
+    manifest = Manifest(
         frames=like.frames,
         fps=chosen.fps,
         width=width,
@@ -140,8 +140,8 @@ def footage(
     def frames() -> Iterator[Frame]:
         for index, light in enumerate(looped(read, len(paths), overlap, chosen.loop)):
             first_pass(report, wanted)(0.97 * index / like.frames, "Reading the footage")
-            record.brightness.append(float(light[..., :3].sum()))
+            manifest.brightness.append(float(light[..., :3].sum()))
             yield Frame(as_pixels(_visible(light)), light)
 
-    found = write_bake(report, Path(folder), record, frames(), wanted)
+    found = write_bake(report, Path(folder), manifest, frames(), wanted)
     return {"warnings": found if wanted.for_engine else warnings(like)}

@@ -1,5 +1,6 @@
 """Baking a fire."""
 
+import dataclasses
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,23 +12,44 @@ from ...core.flames.sequence import light_frames, plan
 from ...core.image.paint import Painter
 from ...core.image.silhouette import silhouette
 from ...core.outline import WHOLE_FRAME
-from ...core.sheets.passes import Frame, develop
+from ...core.sheets.passes import Frame, paint_frame
 from ...errors import InputError
 from ...files import masks
-from ...files.record import Record
+from ...files.manifest import Manifest
 from ...settings.export import ExportSettings
-from ...settings.flames import FlameSettings, check, sheet_grid, warnings
+from ...settings.flames import FlameSettings, check, check_3d, sheet_grid, warnings
 from ...settings.schema import as_values, updated
 from ..progress import Report
 from ._writing import first_pass, read_export, write_bake
 
+_BLENDED_LOOPS = ("cross_fade", "burn_through")
+
+
+def _checked_obstacles(obstacles: Sequence[np.ndarray]) -> tuple[np.ndarray, ...]:
+    for number, triangles in enumerate(obstacles, 1):
+        if triangles.shape[1:] != (3, 3):
+            raise InputError(f"Obstacle {number} must be triangles of shape (n, 3, 3), not {triangles.shape}.")
+        if not np.isfinite(triangles).all():
+            raise InputError(f"Obstacle {number} has a vertex whose position is not finite. Repair its mesh.")
+    return tuple(np.ascontiguousarray(triangles, np.float32) for triangles in obstacles if len(triangles))
+
 
 def prepare(
-    report: Report, values: dict[str, Any], triangles: np.ndarray | None = None, fonts: Sequence[str] = ()
+    report: Report,
+    values: dict[str, Any],
+    triangles: np.ndarray | None = None,
+    fonts: Sequence[str] = (),
+    obstacles: Sequence[np.ndarray] = (),
+    volume: bool = False,
+    velocity: bool = False,
 ) -> FirePlan:
     """Check the settings and read their masks. `triangles` is an object's front view; `fonts` are fallbacks."""
     settings = updated(FlameSettings(), values, "The settings")
     check(settings)
+    solids = _checked_obstacles(obstacles)
+    check_3d(settings, volume, velocity, bool(solids))
+    if volume and settings.loop in _BLENDED_LOOPS:
+        settings = dataclasses.replace(settings, loop="seamless")
     mask = shape = None
     if settings.source == "image":
         mask = masks.image_mask(Path(settings.image))
@@ -41,26 +63,34 @@ def prepare(
         shape = masks.image_mask(Path(settings.shape_image))
     elif settings.solver == "classic" and settings.shape_text.strip():
         shape = masks.text_mask(settings.shape_text, settings.font, fonts)
-    return plan(settings, mask, shape, lambda done: report(0.97 * done, "Baking"))
+    return plan(
+        settings,
+        mask,
+        shape,
+        lambda done: report(0.97 * done, "Baking"),
+        obstacles=solids,
+        volume=volume,
+        velocity=velocity,
+    )
 
 
-def developed(setup: FirePlan, export: ExportSettings, light_totals: list[float]) -> Iterator[Frame]:
+def painted_frames(setup: FirePlan, export: ExportSettings, light_totals: list[float]) -> Iterator[Frame]:
     """The fire's frames, with the passes that the export needs. Each frame's light is added to `light_totals`."""
     painter = Painter(setup.settings)
     for light in light_frames(setup):
         light_totals.append(float(light.heat.sum()))
-        yield develop(painter, light, export.format == "exr", export.data)
+        yield paint_frame(painter, light, export.format == "exr", export.data)
 
 
 def bake(
     report: Report, settings: dict[str, Any], folder: str, export: dict[str, Any] | None = None, **source: Any
 ) -> dict[str, Any]:
-    """Write a bake into `folder`. Returns its `warnings`; `files.record.read_record` reads the rest."""
+    """Write a bake into `folder`. Returns its `warnings`; `files.manifest.read_manifest` reads the rest."""
     wanted = read_export(export, folder)
     setup = prepare(first_pass(report, wanted), settings, **source)
     chosen, frame = setup.settings, setup.framing.frame
     columns, rows = sheet_grid(chosen.frames, chosen.width, chosen.height)
-    record = Record(
+    manifest = Manifest(
         frames=chosen.frames,
         fps=chosen.fps,
         width=chosen.width,
@@ -74,6 +104,12 @@ def bake(
         anchor=[round(-frame.left / frame.width, 5), round(-frame.bottom / frame.height, 5)],
         outline=WHOLE_FRAME,
         brightness=[],
+        obstacles=len(setup.obstacles) or None,
     )
-    found = write_bake(report, Path(folder), record, developed(setup, wanted, record.brightness), wanted)
-    return {"warnings": found if wanted.for_engine else warnings(chosen)}
+    found = write_bake(
+        report, Path(folder), manifest, painted_frames(setup, wanted, manifest.brightness), wanted, setup.volume
+    )
+    found = found if wanted.for_engine else warnings(chosen)
+    if (loop := updated(FlameSettings(), settings, "The settings").loop) != chosen.loop:
+        found.append(f"The loop '{loop}' blends pictures, which a volume cannot do, so it was baked as 'seamless'.")
+    return {"warnings": found}

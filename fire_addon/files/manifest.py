@@ -14,7 +14,20 @@ LARGEST_FILE = 4 * 1024 * 1024
 
 
 @dataclasses.dataclass(frozen=True)
-class Record:
+class VolumeSummary:
+    """The VDB files of a bake. Places are x, y and z in metres, from where the fire stands."""
+
+    grids: list[str]
+    voxel_size: float  # of `flame`
+    bounds: list[list[float]]  # the low and the high corner of a box round all frames
+    light_centre: list[float]  # the mean place of the light
+    light_top: float  # the z below which 88% of the light lies
+    light: list[float]  # for each frame, the sum of `flame` and `blue` times a voxel's volume
+    format_version: int = FORMAT_VERSION
+
+
+@dataclasses.dataclass(frozen=True)
+class Manifest:
     """Places in a frame are fractions of it, from the bottom left."""
 
     frames: int
@@ -33,6 +46,8 @@ class Record:
     format_version: int = FORMAT_VERSION
     motion_scale: float | None = None  # with motion.png: its longest component, in frame sizes
     motion_green: str | None = None  # with motion.png: "up" or "down", the way that green above a half points
+    obstacles: int | None = None  # how many meshes stood in the fire, which the settings do not hold
+    volume: VolumeSummary | None = None
 
 
 def _is_count(value: Any) -> bool:
@@ -52,6 +67,12 @@ def _stays_inside(name: Any) -> bool:
     return bool(path.parts) and not path.is_absolute() and ".." not in path.parts
 
 
+def _is_box(value: object) -> bool:
+    if not (isinstance(value, list) and len(value) == 2 and all(_are_numbers(corner, 3) for corner in value)):
+        return False
+    return all(low <= high for low, high in zip(*value, strict=True))
+
+
 _CHECKS = {
     **dict.fromkeys(("frames", "width", "height", "columns", "rows"), _is_count),
     "fps": lambda value: _are_numbers([value]) and value > 0,
@@ -64,11 +85,27 @@ _CHECKS = {
     "brightness": _are_numbers,
     "motion_scale": lambda value: value is None or (_are_numbers([value]) and value > 0),
     "motion_green": lambda value: value in (None, "up", "down"),
+    "obstacles": lambda value: value is None or _is_count(value),
+}
+_VOLUME_CHECKS = {
+    "grids": lambda value: isinstance(value, list) and all(isinstance(name, str) for name in value),
+    "voxel_size": lambda value: _are_numbers([value]) and value >= 0,
+    "bounds": _is_box,
+    "light_centre": lambda value: _are_numbers(value, 3),
+    "light_top": lambda value: _are_numbers([value]),
+    "light": lambda value: _are_numbers(value) and min(value, default=0) >= 0,
 }
 
 
+def _refuse_newer(path: Path, key: str, version: int) -> None:
+    if version > FORMAT_VERSION:
+        raise InputError(
+            f"{path}: '{key}' is {version}, but this release reads versions up to {FORMAT_VERSION}. Update the add-on."
+        )
+
+
 def read_table(path: Path, what: str) -> dict[str, Any]:
-    """The record of a bake, an export or a burn map, with its version and its list of files checked."""
+    """The manifest of a bake, an export or a burn map, with its version and its list of files checked."""
     try:
         with path.open("rb") as file:
             table = json.loads(file.read(LARGEST_FILE))
@@ -78,28 +115,37 @@ def read_table(path: Path, what: str) -> dict[str, Any]:
         raise InputError(f"{path}: this is not a Fire {what}'s record ({error}).") from None
     if not isinstance(table, dict) or not _is_count(table.get("format_version")):
         raise InputError(f"{path}: this is not a Fire {what}'s record (it has no 'format_version').")
-    if table["format_version"] > FORMAT_VERSION:
-        raise InputError(
-            f"{path}: 'format_version' is {table['format_version']}, but this release reads versions up to "
-            f"{FORMAT_VERSION}. Update the add-on."
-        )
+    _refuse_newer(path, "format_version", table["format_version"])
     if not _CHECKS["files"](table.get("files")):
         raise InputError(f"{path}: 'files' is missing or damaged.")
     return table
 
 
 def listed_files(path: Path, what: str) -> list[str]:
-    """What the record at `path` says was written beside it, itself included. Nothing, if there is none."""
+    """What the manifest at `path` says was written beside it, itself included. Nothing, if there is none."""
     return [*read_table(path, what)["files"], path.name] if path.exists() else []
 
 
-def read_record(folder: Path) -> Record:
+def _read_volume(path: Path, table: Any, frames: int) -> VolumeSummary | None:
+    if table is None:
+        return None
+    if not isinstance(table, dict) or not _is_count(table.get("format_version")):
+        raise InputError(f"{path}: 'volume' is damaged.")
+    _refuse_newer(path, "volume.format_version", table["format_version"])
+    for key, check in _VOLUME_CHECKS.items():
+        if not check(table.get(key)) or (key == "light" and len(table[key]) != frames):
+            raise InputError(f"{path}: 'volume.{key}' is missing or damaged.")
+    return VolumeSummary(**{key: table[key] for key in _VOLUME_CHECKS})
+
+
+def read_manifest(folder: Path) -> Manifest:
     path = folder / NAME
     table = read_table(path, "bake")
     for key, check in _CHECKS.items():
         if not check(table.get(key)):
             raise InputError(f"{path}: '{key}' is missing or damaged.")
-    return Record(**{key: table[key] for key in _CHECKS if key in table})
+    volume = _read_volume(path, table.get("volume"), table["frames"])
+    return Manifest(**{key: table[key] for key in _CHECKS if key in table}, volume=volume)
 
 
 def write_table(path: Path, table: dict[str, Any]) -> None:
@@ -108,5 +154,5 @@ def write_table(path: Path, table: dict[str, Any]) -> None:
     path.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
 
 
-def write_record(folder: Path, record: Record) -> None:
-    write_table(folder / NAME, dataclasses.asdict(record))
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    write_table(folder / NAME, dataclasses.asdict(manifest))
