@@ -15,8 +15,8 @@ import numpy as np
 
 from fire_addon.settings.flames import FlameSettings
 from fire_addon.settings.presets import Library
-from fire_addon.settings.schema import as_values
 from fire_addon.worker.client import Worker
+from fire_addon.worker.requests import BakeFlames, DraftFlames
 
 ROOT = Path(__file__).resolve().parents[1]
 REFERENCE = ROOT.parent / "shared" / "reference" / "volume_flame.py"
@@ -42,7 +42,7 @@ def drafts(scratch: Path) -> None:
         times = []
         for _ in range(3):
             start = time.perf_counter()
-            worker.submit("drafts.draft", settings=as_values(library.load(name).settings), side=160, count=count).wait()
+            worker.submit(DraftFlames(settings=library.load(name).settings, side=160, count=count)).wait()
             times.append(time.perf_counter() - start)
         print(f"draft of {name}, {count} frames, warm worker: {min(times):.2f} s")
     worker.stop()
@@ -54,7 +54,7 @@ def warm_bakes(scratch: Path, runs: int) -> np.ndarray:
 
     def bake(worker: Worker) -> float:
         start = time.perf_counter()
-        worker.submit("flames.bake", settings={}, folder=str(scratch / "out")).wait()
+        worker.submit(BakeFlames(settings=FlameSettings(), folder=scratch / "out")).wait()
         return time.perf_counter() - start
 
     for cores, worker in enumerate(workers, 1):

@@ -12,6 +12,8 @@ import psutil
 import fire_addon
 from fire_addon.errors import Cancelled
 from fire_addon.scene.services import worker
+from fire_addon.settings.flames import FlameSettings
+from fire_addon.worker.requests import BakeFlames
 
 blender: Any = bpy
 _KINDS = ("objects", "meshes", "materials", "images", "node_groups", "collections", "lights", "actions")
@@ -24,7 +26,7 @@ def one_round(folder: Path) -> dict[str, int]:
         blender.ops.fire.bake(preset="classic", directory=str(folder / "fire"), width=32, height=32, frames=4)
         blender.ops.ed.undo_push(message="Baked")
     blender.ops.ed.undo()
-    job = worker().submit("flames.bake", settings={"solver": "classic", "frames": 1024}, folder=str(folder / "fire"))
+    job = worker().submit(BakeFlames(settings=FlameSettings(solver="classic", frames=1024), folder=folder / "fire"))
     while not (job.poll() or job.progress.fraction):
         pass
     job.cancel()

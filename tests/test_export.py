@@ -18,6 +18,7 @@ from fire_addon.files.png import deflate_alone, write_deflated
 from fire_addon.settings.export import ExportSettings
 from fire_addon.settings.layout import Cell, plan_layout
 from fire_addon.worker.jobs import run_job
+from fire_addon.worker.requests import ExportBake
 from support.exports import bake, blob, cells, contents, picture, premultiplied, run, table, write_footage
 
 
@@ -238,8 +239,8 @@ def test_a_cancelled_export_leaves_the_earlier_one_whole(baked):
             raise Cancelled("Cancelled.")
 
     with pytest.raises(Cancelled):
-        export = {"target": "web", "motion": True}
-        run_job("export.baked", {"folder": str(baked), "out": str(baked / "web"), "export": export}, cancel)
+        export = ExportSettings(target="web", motion=True)
+        run_job(ExportBake(folder=baked, out=baked / "web", export=export), cancel)
     assert contents(baked) == before
 
 

@@ -16,6 +16,7 @@ from fire_addon.settings.materials import BurnSettings, MaterialSettings, Object
 from fire_addon.settings.presets import Library
 from fire_addon.settings.schema import as_values
 from fire_addon.worker.jobs import run_job
+from fire_addon.worker.requests import SolveBurn
 from support.meshes import grid, read_obj
 from support.places import shared
 from support.settings import random_values
@@ -246,6 +247,13 @@ def test_the_tree_finds_the_nearest_place(seed):
     assert (weights >= -1e-6).all() and (found <= sampled + 1e-5).all() and (found > sampled - 0.03).all()
 
 
+def solved_by_the_job(bodies, places, settings):
+    timing = {"frame_start": 1, "frame_end": 250, "fps": 24, "frames": np.ones(1)}
+    igniters = [{"places": places, "frame": 5}]
+    request = SolveBurn(bodies=bodies, igniters=igniters, extinguishers=[], settings=settings, **timing)
+    return run_job(request, lambda *_: None)
+
+
 @given(st.integers(0, 10**6), st.sampled_from(sorted(PRESETS.paths())), st.sampled_from(["surface", "sphere"]))
 def test_a_damaged_mesh_gives_finite_and_ordered_results(seed, preset, mode):
     random = np.random.default_rng(seed)
@@ -255,8 +263,7 @@ def test_a_damaged_mesh_gives_finite_and_ordered_results(seed, preset, mode):
     body = {"positions": positions, "triangles": triangles, "settings": {"spread_mode": mode}}
     body |= {"material": as_values(PRESETS.load(preset).settings), "wind": random.normal(0, 2, 3)}
     body |= {"fuel": random.random(81) if seed % 3 else None, "render_positions": positions[::2] * 1.01}
-    request = {"bodies": [body], "igniters": [{"places": positions[triangles[0, :1]], "frame": 5}]}
-    result = run_job("burn.solve", {**request, "extinguishers": [], "settings": {}}, lambda *_: None)
+    result = solved_by_the_job([body], positions[triangles[0, :1]], {})
     (found,) = result["bodies"]
     for table in *found["meshes"], found["emitters"], *result["lamps"]:
         assert all(np.isfinite(column).all() for column in table.values())
@@ -276,8 +283,7 @@ def test_any_settings_in_range_give_a_finite_burn(seed):
             "settings": random_values(ObjectSettings, random),
         }
         bodies.append({"positions": positions, "triangles": triangles, "wind": random.normal(0, 2, 3), **chosen})
-    request = {"bodies": bodies, "igniters": [{"places": np.zeros((1, 3)), "frame": 5}], "extinguishers": []}
-    result = run_job("burn.solve", {**request, "settings": random_values(BurnSettings, random)}, lambda *_: None)
+    result = solved_by_the_job(bodies, np.zeros((1, 3)), random_values(BurnSettings, random))
     for found in result["bodies"]:
         for table in *found["meshes"], found["emitters"], *result["lamps"]:
             assert all(np.isfinite(column).all() for column in table.values())

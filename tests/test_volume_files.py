@@ -9,6 +9,7 @@ import pytest
 from fire_addon.errors import InputError
 from fire_addon.files.manifest import read_manifest
 from fire_addon.files.volume import VolumeWriter
+from fire_addon.settings.flames import FlameSettings
 from fire_addon.worker.jobs.flames import prepare
 from support.flames import bake, contents
 from support.volumes import sparse
@@ -79,7 +80,7 @@ def test_a_volume_that_cannot_be_is_refused(name, option, words, tmp_path, capsy
 )
 def test_obstacles_that_cannot_be_are_refused(solver, obstacle, words):
     with pytest.raises(InputError, match=words):
-        prepare(lambda *_: None, {"solver": solver}, obstacles=[TRIANGLE, obstacle])
+        prepare(lambda *_: None, FlameSettings(solver=solver), obstacles=[TRIANGLE, obstacle])
 
 
 @pytest.mark.parametrize(

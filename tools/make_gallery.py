@@ -12,9 +12,9 @@ sys.path.insert(0, str(ROOT))
 from fire_addon.settings.flames import SHOWCASE, FlameSettings  # noqa: E402
 from fire_addon.settings.folders import user_folder  # noqa: E402
 from fire_addon.settings.presets import Library  # noqa: E402
-from fire_addon.settings.schema import as_values  # noqa: E402
 from fire_addon.worker.jobs import run_job  # noqa: E402
 from fire_addon.worker.kernel_cache import use_kernel_cache  # noqa: E402
+from fire_addon.worker.requests import DraftFlames  # noqa: E402
 
 CELL, THUMBNAIL, COLUMNS = 320, 128, 4
 NIGHT = (16, 16, 20, 255)
@@ -23,8 +23,8 @@ MOMENTS = {"explosion": 0.24, "fireball": 0.5}  # how far into a one-shot its pi
 
 
 def frames_of(settings: FlameSettings) -> list[Image.Image]:
-    arguments = {"settings": as_values(settings), "side": max(settings.width, settings.height), "count": 64}
-    return [Image.fromarray(frame) for frame in run_job("drafts.draft", arguments, lambda *_: None)["frames"]]
+    request = DraftFlames(settings=settings, side=max(settings.width, settings.height), count=64)
+    return [Image.fromarray(frame) for frame in run_job(request, lambda *_: None)["frames"]]
 
 
 def on_square(frame: Image.Image, side: int, ground: tuple[int, ...]) -> Image.Image:

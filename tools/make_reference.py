@@ -29,7 +29,7 @@ def row(key: str, spec: Spec) -> str:
     default, allowed = str(spec.default), ", ".join(spec.choices) or spec.kind
     if spec.kind in ("number", "integer"):
         default, allowed = f"{spec.default:.10g}", f"{spec.low:.10g} to {spec.high:.10g} {spec.unit}".rstrip()
-    elif spec.kind == "colour":
+    elif isinstance(spec.default, tuple):
         default = "#" + bytes(round(255 * channel) for channel in spec.default).hex()
     elif spec.kind == "flag":
         default, allowed = default.lower(), "true, false"

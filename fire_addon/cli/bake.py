@@ -2,18 +2,18 @@
 
 import argparse
 from pathlib import Path
-from typing import Any
 
 from ..errors import InputError
 from ..settings.flames import FlameSettings, check, check_3d
 from ..settings.folders import user_folder
 from ..settings.presets import Library
-from ..settings.schema import as_values, updated
-from .common import read_size, run_with_bar
+from ..settings.schema import updated
+from ..worker.requests import BakeFlames
+from .common import Commands, read_size, run_with_bar
 from .export_options import add_export_options, chosen_export, out_folder, print_export, print_warnings
 
 
-def add_to(commands: Any) -> None:
+def add_to(commands: Commands) -> None:
     parser = commands.add_parser("bake", help="bake a fire into a folder")
     parser.add_argument("preset", metavar="PRESET", help="a preset's name, or the path of a TOML file")
     parser.add_argument("--out", metavar="DIR", required=True, help="the folder to write into")
@@ -46,16 +46,10 @@ def chosen_settings(arguments: argparse.Namespace) -> FlameSettings:
 def run(arguments: argparse.Namespace) -> None:
     settings = chosen_settings(arguments)
     export, folder = chosen_export(arguments, Path(arguments.preset).stem), out_folder(arguments.out)
-    print_warnings(
-        run_with_bar(
-            "flames.bake",
-            settings=as_values(settings),
-            folder=str(folder),
-            export=as_values(export),
-            volume=arguments.volume,
-            velocity=arguments.velocity,
-        )
+    request = BakeFlames(
+        settings=settings, folder=folder, export=export, volume=arguments.volume, velocity=arguments.velocity
     )
+    print_warnings(run_with_bar(request))
     print(f"Baked {settings.frames} frames of {settings.width}x{settings.height} into {folder}")
     if arguments.volume:
         print(f"The volume is in {folder / 'volume'}")

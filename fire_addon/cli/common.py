@@ -1,17 +1,20 @@
 """What the commands share: reading a size, and running a job under a progress bar."""
 
+import argparse
 import atexit
 import gc
 import re
 import sys
-from typing import Any
+from typing import TypeAlias
 
 from ..errors import InputError
 from ..settings.folders import user_folder
 from ..worker.jobs import run_job
 from ..worker.kernel_cache import use_kernel_cache
 from ..worker.progress import Progress
+from ..worker.requests import Request, Result
 
+Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 _BAR_WIDTH = 24
 
 
@@ -25,7 +28,7 @@ def read_size(size: str | None) -> dict[str, str]:
     return {"width": sides[1], "height": sides[2] or sides[1]}
 
 
-def run_with_bar(name: str, /, **arguments: Any) -> dict[str, Any]:
+def run_with_bar(request: Request[Result]) -> Result:
     """Run a job in this process. A terminal gets one live bar; a log gets a line for each activity and quarter."""
     progress, live, shown = Progress(), sys.stderr.isatty(), None
 
@@ -43,7 +46,7 @@ def run_with_bar(name: str, /, **arguments: Any) -> dict[str, Any]:
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     try:
-        result = run_job(name, arguments, report)
+        result = run_job(request, report)
         report(1, "Done")
     finally:
         if live and shown:

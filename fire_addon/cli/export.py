@@ -2,15 +2,14 @@
 
 import argparse
 from pathlib import Path
-from typing import Any
 
 from ..errors import InputError
-from ..settings.schema import as_values
-from .common import run_with_bar
+from ..worker.requests import ExportBake
+from .common import Commands, run_with_bar
 from .export_options import add_export_options, chosen_export, out_folder, print_export, print_warnings
 
 
-def add_to(commands: Any) -> None:
+def add_to(commands: Commands) -> None:
     parser = commands.add_parser("export", help="export a baked fire to a game engine")
     parser.add_argument("bake", metavar="BAKE", help="the folder of a bake")
     parser.add_argument("--out", metavar="DIR", help="the folder to write into (default: BAKE/TARGET)")
@@ -23,5 +22,5 @@ def run(arguments: argparse.Namespace) -> None:
     if not export.for_engine:
         raise InputError("Name the engine with --target unity, unreal, godot or web.")
     out = bake / export.target if arguments.out is None else out_folder(arguments.out)
-    print_warnings(run_with_bar("export.baked", folder=str(bake), out=str(out), export=as_values(export)))
+    print_warnings(run_with_bar(ExportBake(folder=bake, out=out, export=export)))
     print_export(export, out)

@@ -3,18 +3,18 @@
 import argparse
 import sys
 from pathlib import Path
-from typing import Any
 
 from ..errors import InputError
 from ..settings.export import SHEET_KEYS, ExportSettings
 from ..settings.schema import Settings, specs, updated
+from ..worker.results import Written
 
 
 def _flag(key: str) -> str:
     return "--" + key.replace("_", "-")
 
 
-def add_settings(parser: Any, declaration: Any) -> None:
+def add_settings(parser: argparse._ActionsContainer, declaration: type[Settings]) -> None:
     """One option for each setting. Values stay text, for `read_options` to check."""
     for key, spec in specs(declaration).items():
         default = "" if spec.default == "" else f" (default: {str(spec.default).lower()})"
@@ -53,7 +53,7 @@ def out_folder(out: str) -> Path:
     return Path(out).expanduser()
 
 
-def print_warnings(result: dict[str, Any]) -> None:
+def print_warnings(result: Written) -> None:
     for warning in result["warnings"]:
         print(f"fire-addon: warning: {warning}", file=sys.stderr)
 

@@ -2,17 +2,17 @@
 
 import argparse
 from pathlib import Path
-from typing import Any
 
 from ..errors import InputError
 from ..files.flowmaps import check_destination
 from ..files.manifest import read_manifest
 from ..settings.flowmaps import KINDS, FlowmapSettings
-from ..settings.schema import as_values, updated
-from .common import read_size, run_with_bar
+from ..settings.schema import updated
+from ..worker.requests import BakeFlowmap, SheetToMeasure
+from .common import Commands, read_size, run_with_bar
 
 
-def add_to(commands: Any) -> None:
+def add_to(commands: Commands) -> None:
     parser = commands.add_parser("flowmap", help="bake a flowmap that tiles, as a 16-bit PNG")
     parser.add_argument("kind", metavar="KIND", help=", ".join(KINDS))
     parser.add_argument("--out", required=True, type=Path, metavar="FILE", help="the PNG file to write")
@@ -45,7 +45,7 @@ def run(arguments: argparse.Namespace) -> None:
         manifest = read_manifest(arguments.bake)
         if arguments.out.resolve() in {(arguments.bake / name).resolve() for name in manifest.files}:
             raise InputError(f"{arguments.out} is part of the bake. Choose another name.")
-        sheet = {"file": str(arguments.bake / "sheet.png")}
-        sheet |= {key: getattr(manifest, key) for key in ("columns", "rows", "frames")}
-    run_with_bar("flowmaps.bake", settings=as_values(settings), sheet=sheet, out=str(arguments.out))
+        file = arguments.bake / "sheet.png"
+        sheet = SheetToMeasure(file=file, columns=manifest.columns, rows=manifest.rows, frames=manifest.frames)
+    run_with_bar(BakeFlowmap(settings=settings, sheet=sheet, out=arguments.out))
     print(arguments.out)

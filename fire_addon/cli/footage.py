@@ -2,12 +2,11 @@
 
 import argparse
 from pathlib import Path
-from typing import Any
 
 from ..files.manifest import read_manifest
 from ..settings.export import FootageSettings
-from ..settings.schema import as_values
-from .common import run_with_bar
+from ..worker.requests import PackFootage
+from .common import Commands, run_with_bar
 from .export_options import (
     add_export_options,
     add_settings,
@@ -19,7 +18,7 @@ from .export_options import (
 )
 
 
-def add_to(commands: Any) -> None:
+def add_to(commands: Commands) -> None:
     parser = commands.add_parser("footage", help="loop and pack your own image sequence")
     parser.add_argument("source", metavar="FRAMES", help="a folder of numbered pictures, or one of them")
     parser.add_argument("--out", metavar="DIR", required=True, help="the folder to write into")
@@ -31,8 +30,7 @@ def add_to(commands: Any) -> None:
 def run(arguments: argparse.Namespace) -> None:
     settings, export = read_options(arguments, FootageSettings()), chosen_export(arguments)
     source, folder = Path(arguments.source).expanduser(), out_folder(arguments.out)
-    values = {"settings": as_values(settings), "export": as_values(export)}
-    print_warnings(run_with_bar("export.footage", source=str(source), folder=str(folder), **values))
+    print_warnings(run_with_bar(PackFootage(source=source, folder=folder, settings=settings, export=export)))
     manifest = read_manifest(folder)
     print(f"Packed {manifest.frames} frames of {manifest.width}x{manifest.height} into {folder}")
     print_export(export, folder / export.target)

@@ -2,12 +2,31 @@
 
 import argparse
 import io
+import logging
+import shlex
 import sys
 from collections.abc import Sequence
 
 from .. import __version__
-from ..errors import InputError, explain
+from ..errors import FireError, InputError, explain
+from ..settings.folders import user_folder
+from ..worker.log import logging_to
 from . import bake, export, flowmap, footage, presets
+
+_log = logging.getLogger(__name__)
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    try:
+        arguments.run(arguments)
+    except KeyboardInterrupt:
+        print("fire-addon: cancelled.", file=sys.stderr)
+        return 1
+    except Exception as error:  # noqa: BLE001  A failure prints its cause, never a traceback.
+        _log.info("Told the user: %s", explain(error), exc_info=not isinstance(error, FireError))
+        print(f"fire-addon: {explain(error)}", file=sys.stderr)
+        return 2 if isinstance(error, InputError) else 1
+    return 0
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -20,12 +39,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     for command in presets, bake, export, footage, flowmap:
         command.add_to(commands)
     arguments = parser.parse_args(argv)
-    try:
-        arguments.run(arguments)
-    except KeyboardInterrupt:
-        print("fire-addon: cancelled.", file=sys.stderr)
-        return 1
-    except Exception as error:  # noqa: BLE001  A failure prints its cause, never a traceback.
-        print(f"fire-addon: {explain(error)}", file=sys.stderr)
-        return 2 if isinstance(error, InputError) else 1
-    return 0
+    with logging_to(user_folder()):
+        _log.info("fire-addon %s", shlex.join(sys.argv[1:] if argv is None else argv))
+        return _run(arguments)

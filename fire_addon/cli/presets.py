@@ -3,15 +3,15 @@
 import argparse
 import json
 import sys
-from typing import Any
 
 from ..settings.flames import FlameSettings
 from ..settings.folders import user_folder
 from ..settings.materials import MaterialSettings
 from ..settings.presets import Library
+from .common import Commands
 
 
-def add_to(commands: Any) -> None:
+def add_to(commands: Commands) -> None:
     parser = commands.add_parser("presets", help="list the flame and material presets")
     parser.add_argument("--json", action="store_true", help="print the names as JSON")
     parser.set_defaults(run=run)

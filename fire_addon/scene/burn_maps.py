@@ -10,22 +10,15 @@ import bpy
 import numpy as np
 
 from ..errors import FireError, InputError
+from ..files.burn_maps import BurnTiming
 from ..settings.materials import NEVER
+from ..worker.requests import UvSurface
 from . import compat
 from .burning.burnable import burnable_objects, fire_modifier, update_inputs
 
 _TIMES = "fire_ignition", "fire_burnout"
 _LAST_LEVEL = 254 / 255  # 1 means never, even in 8 bits.
 _UNBURNT = {"Deformation Min": 0.0, "Deformation Max": 0.0, "Overlay": False}
-
-
-@dataclasses.dataclass(frozen=True)
-class Timing:
-    """The scene frames of levels 0 and 1, and the seconds between them."""
-
-    start_frame: float
-    end_frame: float
-    seconds: float
 
 
 def _read(items: Any, field: str, width: int, kind: type) -> np.ndarray:
@@ -41,7 +34,7 @@ def _times(mesh: Any) -> np.ndarray:
     return np.hstack([_read(mesh.attributes[name].data, "value", 1, np.float32) for name in _TIMES])
 
 
-def scene_timing(context: Any) -> Timing:
+def scene_timing(context: Any) -> BurnTiming:
     """All of a scene's maps share one timing, so that fire crosses from object to object in the game too."""
     depsgraph, render = context.evaluated_depsgraph_get(), context.scene.render
     each = (_times(thing.evaluated_get(depsgraph).data).ravel() for thing in burnable_objects(context.scene))
@@ -49,10 +42,10 @@ def scene_timing(context: Any) -> Timing:
     if not len(frames):
         raise InputError("Nothing in the scene catches fire. Ignite a burnable object, and solve.")
     start, span = float(frames.min()), max(float(np.ptp(frames)), 1) / _LAST_LEVEL
-    return Timing(round(start, 4), round(start + span, 4), round(span * render.fps_base / render.fps, 4))
+    return BurnTiming(round(start, 4), round(start + span, 4), round(span * render.fps_base / render.fps, 4))
 
 
-def _levels(name: str, mesh: Any, timing: Timing) -> np.ndarray:
+def _levels(name: str, mesh: Any, timing: BurnTiming) -> np.ndarray:
     times = _times(mesh)
     if not (burns := times[:, 0] < NEVER).any():
         raise InputError(f"'{name}' never catches fire, so it has no burn to export.")
@@ -60,7 +53,7 @@ def _levels(name: str, mesh: Any, timing: Timing) -> np.ndarray:
     return np.column_stack([levels, burns]).astype(np.float32)
 
 
-def surface(context: Any, thing: Any, timing: Timing) -> dict[str, Any]:
+def surface(context: Any, thing: Any, timing: BurnTiming) -> UvSurface:
     """The UVs and levels at the corners of the object's triangles."""
     mesh = thing.evaluated_get(context.evaluated_depsgraph_get()).data
     chosen = thing.data.uv_layers.active
@@ -87,7 +80,7 @@ def _unburnt_mesh(context: Any, thing: Any) -> Iterator[Any]:
         bpy.data.meshes.remove(mesh)
 
 
-def write_gltf(context: Any, thing: Any, timing: Timing, path: Path) -> None:
+def write_gltf(context: Any, thing: Any, timing: BurnTiming, path: Path) -> None:
     """The levels become COLOR_0 of a copy. It is exported from a scene of its own, which leaves the selection alone."""
     exporter: Any = bpy.ops.export_scene
     if "gltf" not in dir(exporter):

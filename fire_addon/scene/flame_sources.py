@@ -10,6 +10,7 @@ from mathutils import Euler, Matrix
 
 from ..errors import InputError
 from ..settings.flames import FlameSettings
+from ..worker.requests import FlameSource
 from . import compat
 from .cards import card_modifier
 
@@ -70,9 +71,9 @@ def _blenders_fonts() -> list[str]:
     return [str(path) for stem in _FALLBACK_FONTS if folder for path in sorted(Path(folder).glob(f"{stem}*"))]
 
 
-def source_arguments(settings: FlameSettings, thing: Any, depsgraph: Any) -> dict[str, Any]:
+def source_arguments(settings: FlameSettings, thing: Any, depsgraph: Any) -> FlameSource:
     """Keyword arguments for the bake and draft jobs."""
-    arguments: dict[str, Any] = {}
+    arguments: FlameSource = {}
     if settings.source == "object":
         arguments["triangles"] = flat_triangles(thing, depsgraph)
     if settings.source == "text" or settings.shape_text:

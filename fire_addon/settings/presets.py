@@ -6,7 +6,7 @@ import re
 import tempfile
 import tomllib
 from pathlib import Path
-from typing import Any, Generic
+from typing import Generic
 
 from ..errors import InputError
 from .folders import built_in_presets
@@ -38,7 +38,7 @@ def _decode(data: bytes) -> str:
         return data.decode("cp1252")
 
 
-def _read_table(path: Path) -> dict[str, Any]:
+def _read_table(path: Path) -> dict[str, object]:
     try:
         if path.exists() and not path.is_file():
             raise InputError(f"{path}: this is not a preset file.")
@@ -72,7 +72,7 @@ def read_preset(path: Path, defaults: Settings) -> Preset[Settings]:
             "Update the add-on to use a newer preset."
         )
     label, description = str(table.pop("name", as_label(path.stem))), str(table.pop("description", ""))
-    settings: Any = updated(defaults, table, str(path))
+    settings = updated(defaults, table, str(path))
     # A file that a preset names is found beside the preset.
     named = [key for key, spec in specs(settings).items() if spec.kind == "path" and getattr(settings, key)]
     settings = dataclasses.replace(settings, **{key: str(path.parent / getattr(settings, key)) for key in named})

@@ -6,13 +6,19 @@ import difflib
 import math
 import re
 from collections.abc import Iterable, Mapping
-from typing import Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 from ..errors import InputError
 
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
 Kind = Literal["number", "integer", "flag", "choice", "colour", "text", "path"]
 Colour = tuple[float, float, float]
-Settings = TypeVar("Settings")
+Value = bool | int | float | str | Colour
+Values = dict[str, bool | int | float | str | list[float]]  # settings by key, as JSON and TOML hold them
+Settings = TypeVar("Settings", bound="DataclassInstance")
+Default = TypeVar("Default", bound=Value)
 
 LONGEST_TEXT = 1024
 _FLAG_WORDS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
@@ -23,7 +29,7 @@ class Spec:
     """What a setting is called, means and accepts. `soft` is the range that a slider drags over."""
 
     kind: Kind
-    default: Any
+    default: Value
     label: str
     tooltip: str
     low: float = 0.0
@@ -44,7 +50,7 @@ class Spec:
             "path": f"a path of at most {LONGEST_TEXT} characters",
         }[self.kind]
 
-    def read(self, value: object) -> Any:
+    def read(self, value: object) -> Value:
         """Return the value in this setting's type. Raise ValueError, perhaps with a hint, if it does not fit."""
         match self.kind:
             case "number":
@@ -88,46 +94,47 @@ def _read_colour(value: object) -> Colour:
     return red, green, blue
 
 
-def _field(spec: Spec) -> Any:
-    return dataclasses.field(default=spec.default, metadata={"spec": spec})
+def _field(default: Default, spec: Spec) -> Default:
+    return dataclasses.field(default=default, metadata={"spec": spec})
 
 
 def number(
     default: float, label: str, tooltip: str, low: float, high: float, unit: str = "",
     soft: tuple[float, float] | None = None,
-) -> Any:  # fmt: skip
-    return _field(Spec("number", float(default), label, tooltip, low, high, soft, unit))
+) -> float:  # fmt: skip
+    return _field(float(default), Spec("number", float(default), label, tooltip, low, high, soft, unit))
 
 
 def integer(
     default: int, label: str, tooltip: str, low: int, high: int, unit: str = "",
     soft: tuple[int, int] | None = None,
-) -> Any:  # fmt: skip
-    return _field(Spec("integer", default, label, tooltip, low, high, soft, unit))
+) -> int:  # fmt: skip
+    return _field(default, Spec("integer", default, label, tooltip, low, high, soft, unit))
 
 
-def flag(default: bool, label: str, tooltip: str) -> Any:
-    return _field(Spec("flag", default, label, tooltip))
+def flag(default: bool, label: str, tooltip: str) -> bool:
+    return _field(default, Spec("flag", default, label, tooltip))
 
 
-def choice(default: str, label: str, tooltip: str, choices: Mapping[str, str]) -> Any:
+def choice(default: str, label: str, tooltip: str, choices: Mapping[str, str]) -> str:
     """`choices` maps each key to its tooltip. A .blend stores the position, so add new keys at the end."""
-    return _field(Spec("choice", default, label, tooltip, choices=choices))
+    return _field(default, Spec("choice", default, label, tooltip, choices=choices))
 
 
-def colour(default: str, label: str, tooltip: str) -> Any:
-    return _field(Spec("colour", _read_colour(default), label, tooltip))
+def colour(default: str, label: str, tooltip: str) -> Colour:
+    levels = _read_colour(default)
+    return _field(levels, Spec("colour", levels, label, tooltip))
 
 
-def text(default: str, label: str, tooltip: str) -> Any:
-    return _field(Spec("text", default, label, tooltip))
+def text(default: str, label: str, tooltip: str) -> str:
+    return _field(default, Spec("text", default, label, tooltip))
 
 
-def path(label: str, tooltip: str) -> Any:
-    return _field(Spec("path", "", label, tooltip))
+def path(label: str, tooltip: str) -> str:
+    return _field("", Spec("path", "", label, tooltip))
 
 
-def specs(declaration: Any) -> dict[str, Spec]:
+def specs(declaration: "DataclassInstance | type[DataclassInstance]") -> dict[str, Spec]:
     """The settings of a dataclass, or of one of its instances, by key."""
     return {field.name: field.metadata["spec"] for field in dataclasses.fields(declaration)}
 
@@ -160,9 +167,9 @@ def updated(settings: Settings, values: Mapping[str, object], origin: str) -> Se
             changes[key] = known[key].read(value)
         except ValueError as hint:
             raise InputError(f"{origin}: '{key}' must be {known[key].allowed()}, not {value!r:.80}.{hint}") from None
-    return dataclasses.replace(settings, **changes)  # type: ignore[type-var]
+    return dataclasses.replace(settings, **changes)
 
 
-def as_values(settings: Any) -> dict[str, Any]:
+def as_values(settings: "DataclassInstance") -> Values:
     """The settings as JSON or TOML values, which `updated` reads back."""
     return {key: list(item) if isinstance(item, tuple) else item for key, item in dataclasses.asdict(settings).items()}

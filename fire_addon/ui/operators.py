@@ -1,12 +1,13 @@
 """Bases for operators: errors become reports, and worker jobs show progress and can be cancelled."""
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Generic
 
 import bpy
 
 from ..errors import Cancelled, FireError, explain
 from ..worker.client import Job
 from ..worker.jobs import COMPILING
+from ..worker.requests import Result
 from .panels import redraw_sidebars
 
 ONCE: Any = {"SKIP_SAVE", "HIDDEN"}  # the options of an argument that the next call must not inherit
@@ -33,18 +34,18 @@ class FireOperator(bpy.types.Operator):
         return {"CANCELLED"}
 
 
-class JobOperator(FireOperator):
+class JobOperator(FireOperator, Generic[Result]):
     """Subclasses write `start` and `finish`. A script blocks on the job; a click leaves Blender responsive.
 
     Undo can free any Blender data between the two, so keep names or `session_uid`s, not references.
     """
 
-    running: ClassVar[dict[str, Job]] = {}  # by bl_idname as written in the class, for panels
+    running: ClassVar[dict[str, Job[object]]] = {}  # by bl_idname as written in the class, for panels
 
-    def start(self, context: Any) -> Job:
+    def start(self, context: Any) -> Job[Result]:
         raise NotImplementedError
 
-    def finish(self, context: Any, result: dict[str, Any]) -> None:
+    def finish(self, context: Any, result: Result) -> None:
         raise NotImplementedError
 
     def run(self, context: Any) -> None:

@@ -36,7 +36,7 @@ def as_property(spec: Spec, update: Update | None = None) -> Any:
             return props.BoolProperty(**common)
         case "choice":
             items = [(key.upper(), as_label(key), tooltip) for key, tooltip in spec.choices.items()]
-            return props.EnumProperty(**common | {"default": spec.default.upper()}, items=items)
+            return props.EnumProperty(**common | {"default": str(spec.default).upper()}, items=items)
         case "colour":
             return props.FloatVectorProperty(**common, subtype="COLOR_GAMMA", min=0, max=1)
         case "path":

@@ -5,6 +5,7 @@ files in the mailbox, so the client never blocks on a pipe. When standard input 
 """
 
 import json
+import logging
 import os
 import queue
 import shutil
@@ -12,16 +13,18 @@ import signal
 import sys
 import threading
 import time
-import traceback
 from pathlib import Path
 
 from ..errors import Cancelled, FireError, explain
 from .jobs import run_job
 from .kernel_cache import use_kernel_cache
+from .log import logging_to
 from .messages import take_message, write_message
+from .requests import Request
 
 _REPORT_EVERY = 0.05
 _SECONDS_TO_TIDY_UP = 2.0
+_log = logging.getLogger(__package__)
 
 
 class Server:
@@ -68,13 +71,14 @@ class Server:
 
         try:
             request = take_message(self.mailbox / f"{number}.request")
+            if not isinstance(request, Request):
+                raise FireError("A message between Blender and the worker was damaged: it is not a request.")
             report(0, "Starting")
-            write_message(self.mailbox / f"{number}.result", run_job(request["name"], request["arguments"], report))
+            write_message(self.mailbox / f"{number}.result", run_job(request, report))
             self.tell(number, done=True)
         except Exception as error:  # noqa: BLE001  One failed job must not end the worker.
-            if not isinstance(error, FireError):
-                traceback.print_exc()
             failure = explain(error)
+            _log.info("Told Blender: %s", failure)
             self.tell(number, error=type(failure).__name__, message=str(failure))
         self.cancelled.discard(number)
 
@@ -91,4 +95,5 @@ class Server:
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C in Blender's terminal is for Blender.
     use_kernel_cache(Path(sys.argv[2]))
-    Server(Path(sys.argv[1])).serve()
+    with logging_to(Path(sys.argv[2])):
+        Server(Path(sys.argv[1])).serve()

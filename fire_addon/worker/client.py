@@ -10,23 +10,25 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import Any
+from typing import Generic, TypeVar, cast
 
 from ..errors import Cancelled, FireError, InputError
 from ..settings.folders import PACKAGE
 from .messages import take_message, write_message
 from .progress import Progress
+from .requests import Request, Result
 
+Outcome = TypeVar("Outcome", covariant=True)
 _ERRORS = {kind.__name__: kind for kind in (InputError, Cancelled)}
 
 
-class Job:
+class Job(Generic[Outcome]):
     """A job that was given to the worker."""
 
     def __init__(self, worker: "Worker", number: int) -> None:
         self._worker, self.number = worker, number
         self.progress = Progress()
-        self.outcome: dict[str, Any] | FireError | None = None
+        self.outcome: object = None  # the result or a FireError, once the job has ended
 
     def poll(self) -> bool:
         """Bring `progress` up to date, and tell whether the job has ended."""
@@ -34,7 +36,7 @@ class Job:
             self._worker.poll()
         return self.outcome is not None
 
-    def wait(self) -> dict[str, Any]:
+    def wait(self) -> Outcome:
         """Return the result once there is one, or raise the job's FireError."""
         try:
             while not self.poll():
@@ -44,7 +46,7 @@ class Job:
             raise
         if isinstance(self.outcome, FireError):
             raise self.outcome
-        return self.outcome or {}
+        return cast(Outcome, self.outcome)
 
     def cancel(self) -> None:
         """Ask the job to stop. It ends with Cancelled, unless it was already past its last report."""
@@ -60,15 +62,15 @@ class Worker:
         self.process: subprocess.Popen[bytes] | None = None
         self._mailbox = Path()
         self._events_read = 0
-        self._jobs: dict[int, Job] = {}
+        self._jobs: dict[int, Job[object]] = {}
         self._numbers = itertools.count(1)
 
-    def submit(self, name: str, /, **arguments: Any) -> Job:
+    def submit(self, request: Request[Result]) -> Job[Result]:
         self.poll()
         if self.process is None:
             self._start()
-        job = Job(self, next(self._numbers))
-        write_message(self._mailbox / f"{job.number}.request", {"name": name, "arguments": arguments})
+        job: Job[Result] = Job(self, next(self._numbers))
+        write_message(self._mailbox / f"{job.number}.request", request)
         self._jobs[job.number] = job
         self.send(f"run {job.number}")
         return job

@@ -17,7 +17,7 @@ class Progress:
 
     def advance(self, fraction: float, activity: str) -> None:
         now = time.monotonic()
-        if self.fraction == 0:  # Starting and compiling say nothing about the pace.
+        if self.fraction == 0:  # Starting and compiling say nothing about the speed.
             self._started = now
         self.fraction, self.activity = fraction, activity
         elapsed = now - self._started

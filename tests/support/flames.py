@@ -10,7 +10,7 @@ from fire_addon.core.image.paint import Painter
 from fire_addon.settings.flames import FlameSettings
 from fire_addon.settings.folders import user_folder
 from fire_addon.settings.presets import Library
-from fire_addon.settings.schema import as_values, updated
+from fire_addon.settings.schema import updated
 from fire_addon.worker.jobs.flames import prepare
 
 SOLVER_PRESETS = ("campfire", "classic", "automaton")
@@ -22,7 +22,7 @@ def preset(name, **changes):
 
 
 def lights(settings, beyond=0, **source):
-    setup = prepare(lambda *_: None, as_values(settings), **source)
+    setup = prepare(lambda *_: None, settings, **source)
     return list(light_frames(plan(settings, setup.mask, setup.shape, beyond=beyond)))
 
 

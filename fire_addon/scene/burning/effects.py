@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 
 from ...nodes.burn_effects import burn_effects, emitter
+from ...worker.results import SolvedBody, SolvedLamp
 from .. import compat
 from ..lamps import new_lamp, set_keys
 from ..soft_depth import add_modifier, modifier_of
@@ -66,7 +67,7 @@ def discard_orphans() -> None:
 
 
 def add_effects(
-    scene: Any, item: Burnable, mesh: Mesh, result: dict[str, Any], metres: float, shared: dict[str, Any]
+    scene: Any, item: Burnable, mesh: Mesh, result: SolvedBody, metres: float, shared: dict[str, Any]
 ) -> Any:
     """`shared` holds further inputs of the modifier: the flame's card and the materials."""
     columns = result["emitters"]
@@ -110,7 +111,7 @@ def set_effects_look(effects: Any, item: Burnable, viewport_share: float) -> Non
         effects.hide_render = item.thing.hide_render
 
 
-def add_lamp(scene: Any, lamp: dict[str, Any], metres: float) -> None:
+def add_lamp(scene: Any, lamp: SolvedLamp, metres: float) -> None:
     thing = stamp(new_lamp("Fire Light", _LAMP_COLOUR, lamp["radius"] / metres), "lamp")
     set_keys(thing.data, "energy", lamp["frames"], lamp["watts"][:, None] / metres**2)
     set_keys(thing, "location", lamp["frames"], lamp["places"] / metres)

@@ -14,6 +14,7 @@ from ... import __version__
 from ...errors import InputError
 from ...settings.materials import MOST_OBJECTS, MOST_VERTICES, BurnSettings, ToolSettings
 from ...settings.schema import as_values
+from ...worker.requests import BodyFields, IgniterFields, SolveBurn
 from .. import compat
 from ..stamps import is_from_newer_release
 from .burnable import Burnable, fire_modifier, solved_data, update_inputs, why_not_burnable
@@ -57,7 +58,7 @@ class Cast:
 class Snapshot:
     meshes: list[tuple[Burnable, Mesh]]
     skipped: dict[Any, str]
-    request: dict[str, Any]
+    request: SolveBurn | None
 
     def digest(self) -> str:
         """Equal for two snapshots that give the same solve."""
@@ -66,7 +67,8 @@ class Snapshot:
             return array.size, zlib.crc32(np.ascontiguousarray(array).data)
 
         names = [(item.thing.name_full, item.flame_bake) for item, _ in self.meshes], sorted(self.skipped.values())
-        return hashlib.sha256(json.dumps([__version__, names, self.request], default=summed).encode()).hexdigest()
+        fields = vars(self.request) if self.request else {}
+        return hashlib.sha256(json.dumps([__version__, names, fields], default=summed).encode()).hexdigest()
 
 
 def metres_per_unit(scene: Any) -> float:
@@ -142,15 +144,16 @@ def _solved_values(settings: Any) -> dict[str, Any]:
     return {key: value for key, value in as_values(settings).items() if needs_solve(key)}
 
 
-def _body(item: Burnable, mesh: Mesh, motion: _Motion, wind: np.ndarray, to_metres: np.ndarray) -> dict[str, Any]:
+def _body(item: Burnable, mesh: Mesh, motion: _Motion, wind: np.ndarray, to_metres: np.ndarray) -> BodyFields:
     placed = dataclasses.replace(mesh, matrix=to_metres @ mesh.matrix)
-    body: dict[str, Any] = {
+    body: BodyFields = {
         "positions": placed.in_world(),
         "triangles": mesh.triangles,
         "fuel": mesh.fuel,
         "wind": wind,
+        "material": _solved_values(item.material),
+        "settings": _solved_values(item.settings),
     }
-    body |= {"material": _solved_values(item.material), "settings": _solved_values(item.settings)}
     if len(path := motion.path(item.thing)) > 1:
         body["poses"] = to_metres @ path @ np.linalg.pinv(placed.matrix)
     if (shapes := motion.shapes_of(item.thing)) is not None:
@@ -160,7 +163,7 @@ def _body(item: Burnable, mesh: Mesh, motion: _Motion, wind: np.ndarray, to_metr
     return body
 
 
-def _igniter(tool: Tool, motion: _Motion, to_metres: np.ndarray) -> dict[str, Any]:
+def _igniter(tool: Tool, motion: _Motion, to_metres: np.ndarray) -> IgniterFields:
     settings, path, parent = tool.settings, motion.path(tool.thing), tool.thing.parent
     places = (to_metres @ path)[:, :3, 3]
     # An igniter that only rides along on a burnable object is no torch.
@@ -196,15 +199,15 @@ def take_snapshot(cast: Cast) -> Generator[float, None, Snapshot]:
     if (vertices := sum(len(mesh.positions) for _, mesh in meshes)) > MOST_VERTICES:
         raise InputError(f"The burnable objects have {vertices:,} vertices in all, and the limit is {MOST_VERTICES:,}.")
     if not meshes:
-        return Snapshot(meshes, skipped, {})
+        return Snapshot(meshes, skipped, None)
     motion = _Motion(cast, meshes)
     yield from motion.sample()
     to_metres = np.diag([*[metres_per_unit(scene)] * 3, 1])
     settings = dataclasses.replace(cast.settings, time_scale=1) if cast.settings.fit_to_range else cast.settings
-    request = {
-        "bodies": [_body(*pair, motion, wind, to_metres) for pair, wind in zip(meshes, motion.wind, strict=True)],
-        "igniters": [_igniter(tool, motion, to_metres) for tool in cast.igniters],
-        "extinguishers": [
+    request = SolveBurn(
+        bodies=[_body(*pair, motion, wind, to_metres) for pair, wind in zip(meshes, motion.wind, strict=True)],
+        igniters=[_igniter(tool, motion, to_metres) for tool in cast.igniters],
+        extinguishers=[
             {
                 "matrices": to_metres @ motion.path(tool.thing) @ np.diag([*[tool.thing.empty_display_size] * 3, 1]),
                 "frame": tool.settings.frame,
@@ -212,10 +215,10 @@ def take_snapshot(cast: Cast) -> Generator[float, None, Snapshot]:
             }
             for tool in cast.extinguishers
         ],
-        "settings": _solved_values(settings),
-        "frame_start": scene.frame_start,
-        "frame_end": scene.frame_end,
-        "fps": scene.render.fps / scene.render.fps_base,
-        "frames": motion.frames,
-    }
+        settings=_solved_values(settings),
+        frame_start=scene.frame_start,
+        frame_end=scene.frame_end,
+        fps=scene.render.fps / scene.render.fps_base,
+        frames=motion.frames,
+    )
     return Snapshot(meshes, skipped, request)

@@ -9,6 +9,7 @@ import numpy as np
 from ...errors import InputError
 from ...settings.materials import NEVER
 from ...worker.client import Job
+from ...worker.results import SolvedBurn
 from ..cards import TRANSPARENT_BOUNCES, allow_overlap
 from ..services import worker
 from . import effects, store
@@ -18,7 +19,7 @@ from .snapshot import Cast, Snapshot, metres_per_unit, take_snapshot
 from .templates import discard_unused_cards, flame_card
 
 # What a step is doing, and how far it is or the job that it waits for.
-Step = tuple[str, float | Job]
+Step = tuple[str, float | Job[object]]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -58,7 +59,7 @@ def tidy(scene: Any) -> None:
     discard_unused_materials()
 
 
-def _store(cast: Cast, snapshot: Snapshot, result: dict[str, Any], cards: list[Any], outcome: Outcome) -> None:
+def _store(cast: Cast, snapshot: Snapshot, result: SolvedBurn, cards: list[Any], outcome: Outcome) -> None:
     scene, metres, bodies = cast.scene, metres_per_unit(cast.scene), result["bodies"]
     ignitions = [body["meshes"][0]["ignition"] for body in bodies]
     last = max(np.max(frames, where=frames < NEVER, initial=-NEVER) for frames in ignitions)
@@ -68,7 +69,7 @@ def _store(cast: Cast, snapshot: Snapshot, result: dict[str, Any], cards: list[A
     for (item, mesh), body, card in zip(snapshot.meshes, bodies, cards, strict=True):
         store.store_burn(item, mesh, body, metres, span)
         effects.add_effects(scene, item, mesh, body, metres, {"Flame": card, **materials})
-        lit_by = lighters[body["cause"][0]][body["cause"][1]].name if body["cause"] else ""
+        lit_by = lighters[cause["kind"]][cause["index"]].name if (cause := body["cause"]) else ""
         outcome.fates[item.thing] = Fate(
             "", len(mesh.positions), body["first_frame"], body["last_frame"], body["reached"], lit_by
         )
@@ -91,8 +92,8 @@ def solve_steps(cast: Cast, known_digest: str = "") -> Generator[Step, None, Out
     ):
         return None
     result, cards = None, []
-    if snapshot.meshes and cast.igniters:
-        job = worker().submit("burn.solve", **snapshot.request)
+    if snapshot.request and cast.igniters:
+        job = worker().submit(snapshot.request)
         yield "", job
         result = job.wait()
         known: dict[tuple[bool, str, str], Any] = {}

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...nodes.burn_surface import OVERLAY, solved
 from ...settings.materials import NEVER
+from ...worker.results import SolvedBody
 from ..stamps import stamp
 from .burnable import BURN_INPUTS, Burnable, fire_modifier, update_inputs
 from .meshes import Mesh
@@ -41,7 +42,7 @@ def _add_false_colours(mesh: Any, frames: np.ndarray, span: tuple[float, float])
     mesh.color_attributes.active_color_name = mesh.color_attributes.default_color_name = OVERLAY
 
 
-def store_burn(item: Burnable, mesh: Mesh, result: dict[str, Any], metres: float, span: tuple[float, float]) -> None:
+def store_burn(item: Burnable, mesh: Mesh, result: SolvedBody, metres: float, span: tuple[float, float]) -> None:
     """`span` is the scene's first and last ignition. The objects are new, since a duplicate may share the old."""
     to_local = np.linalg.pinv(mesh.matrix[:3, :3] * metres).astype(np.float32)
     holders = []

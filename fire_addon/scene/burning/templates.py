@@ -22,6 +22,7 @@ from ...settings.flames import FlameSettings
 from ...settings.presets import Library
 from ...settings.schema import as_label, as_values
 from ...worker.client import Job
+from ...worker.requests import BakeFlames
 from .. import compat
 from ..cards import bake_sheet
 from ..services import user_folder, worker
@@ -75,12 +76,12 @@ def _users_bake(path: str) -> tuple[Path, str]:
     return folder, f"{(folder / NAME).stat().st_mtime_ns} {folder}"
 
 
-def flame_card(item: Burnable) -> Generator[Job, None, Any]:
+def flame_card(item: Burnable) -> Generator[Job[object], None, Any]:
     """The card that an object burns with. Yields the job that bakes it, if that is needed."""
     source = item.flame_bake or item.material.flame_template
     if not item.material.combustible or not source:
         return None
-    settings: dict[str, Any] | None = None
+    chosen: FlameSettings | None = None
     try:
         if item.flame_bake:
             folder, key = _users_bake(item.flame_bake)
@@ -88,8 +89,7 @@ def flame_card(item: Burnable) -> Generator[Job, None, Any]:
             chosen = Library("flames", FlameSettings(), user_folder()).load(source).settings
             if chosen.loop == "none":
                 raise InputError(f"'{source}' is a one-shot, and a flame template must loop.")
-            settings = as_values(chosen)
-            key = hashlib.sha256(json.dumps([__version__, settings]).encode()).hexdigest()[:16]
+            key = hashlib.sha256(json.dumps([__version__, as_values(chosen)]).encode()).hexdigest()[:16]
             folder = user_folder() / "cache" / "templates" / key
     except InputError:
         # The file may have come from another computer, with the template inside it.
@@ -102,11 +102,11 @@ def flame_card(item: Burnable) -> Generator[Job, None, Any]:
     try:
         card = _new_card(read_manifest(folder), folder, name)
     except InputError:
-        if settings is None:
+        if chosen is None:
             raise
         (folder / NAME).unlink(missing_ok=True)
         (folder / "sheet.png").unlink(missing_ok=True)
-        yield worker().submit("flames.bake", settings=settings, folder=str(folder))
+        yield worker().submit(BakeFlames(settings=chosen, folder=folder))
         card = _new_card(read_manifest(folder), folder, name)
     card[_KEY], card[_SOURCE] = key, Path(source).name
     return card

@@ -1,18 +1,18 @@
 """Operators that export the selected objects' burn."""
 
-import dataclasses
 from typing import Any
 
 import bpy
 
 from ...errors import InputError
-from ...files.burn_maps import staged_burn_maps
-from ...scene.burn_maps import Timing, scene_timing, surface, write_gltf
+from ...files.burn_maps import BurnTiming, staged_burn_maps
+from ...scene.burn_maps import scene_timing, surface, write_gltf
 from ...scene.burning.burnable import fire_modifier
 from ...scene.services import worker
 from ...settings.export import BurnMapSettings
-from ...settings.schema import as_values
 from ...worker.client import Job
+from ...worker.requests import DrawBurnMaps
+from ...worker.results import Written
 from ..burning import auto_solve
 from ..burning.cast import own_changes
 from ..burning.materials import out_of_edit_mode
@@ -27,7 +27,7 @@ def selected_burnables(context: Any) -> list[Any]:
     return [thing for thing in context.view_layer.objects.selected if fire_modifier(thing)]
 
 
-def _solved(context: Any) -> tuple[list[Any], Timing]:
+def _solved(context: Any) -> tuple[list[Any], BurnTiming]:
     """The objects to export. A burn that is out of date is solved first."""
     if not (things := selected_burnables(context)):
         raise InputError("Select the burnable objects whose burn is to be exported.")
@@ -36,27 +36,22 @@ def _solved(context: Any) -> tuple[list[Any], Timing]:
     return things, scene_timing(context)
 
 
-class FIRE_OT_export_burn_texture(JobOperator):
+class FIRE_OT_export_burn_texture(JobOperator[Written]):
     """Write when each selected object ignites (red) and burns out (green), as a 16-bit texture for its active UV map"""
 
     bl_idname, bl_label, bl_options = "fire.export_burn_texture", "Export Burn Texture", {"REGISTER"}
     __annotations__ = {"directory": _DIRECTORY}
 
-    def start(self, context: Any) -> Job:
+    def start(self, context: Any) -> Job[Written]:
         given: Any = self.properties
         self._folder = burn_map_folder(context, given.directory)
         with out_of_edit_mode(context):
             things, timing = _solved(context)
             surfaces = [surface(context, thing, timing) for thing in things]
-        return worker().submit(
-            "burn_maps.textures",
-            surfaces=surfaces,
-            timing=dataclasses.asdict(timing),
-            folder=str(self._folder),
-            settings=as_values(read_settings(context.scene.fire.burn_map, BurnMapSettings())),
-        )
+        settings = read_settings(context.scene.fire.burn_map, BurnMapSettings())
+        return worker().submit(DrawBurnMaps(surfaces=surfaces, timing=timing, folder=self._folder, settings=settings))
 
-    def finish(self, context: Any, result: dict[str, Any]) -> None:
+    def finish(self, context: Any, result: Written) -> None:
         self.report({"INFO"}, f"Exported into {self._folder}")
 
 
@@ -72,7 +67,7 @@ class FIRE_OT_export_burn_gltf(FireOperator):
         with out_of_edit_mode(context):
             things, timing = _solved(context)
             names = [thing.name for thing in things]
-            with staged_burn_maps(folder, names, "gltf", dataclasses.asdict(timing)) as paths, own_changes():
+            with staged_burn_maps(folder, names, "gltf", timing) as paths, own_changes():
                 for thing, path in zip(things, paths, strict=True):
                     write_gltf(context, thing, timing, path)
         self.report({"INFO"}, f"Exported into {folder}")

@@ -13,9 +13,11 @@ from ...scene.fires import Fire, stamp_card, stamp_of, unused_name
 from ...scene.flame_sources import lay_over, matrix_over, source_arguments
 from ...scene.services import worker
 from ...settings.flames import FlameSettings, check
-from ...settings.schema import as_values, specs, updated
+from ...settings.schema import specs, updated
 from ...worker.client import Job
-from ..export.options import bake_options
+from ...worker.requests import BakeFlames
+from ...worker.results import Written
+from ..export.options import chosen_export
 from ..operators import ONCE, FireOperator, JobOperator
 from ..properties import write_settings
 from ..viewport import show_materials
@@ -26,7 +28,7 @@ from .state import chosen_fire, chosen_settings
 _SIZES = ("width", "height", "frames")
 
 
-class FIRE_OT_bake(JobOperator):
+class FIRE_OT_bake(JobOperator[Written]):
     bl_idname = "fire.bake"
     bl_label = "Bake Fire"
     bl_description = "Bake the fire to disk, and play it on a card at the 3D cursor. Esc cancels"
@@ -41,7 +43,7 @@ class FIRE_OT_bake(JobOperator):
         },
     }
 
-    def start(self, context: Any) -> Job:
+    def start(self, context: Any) -> Job[Written]:
         given: Any = self.properties
         flame, fire = context.scene.fire.flame, chosen_fire(context)
         settings, name, self._preset = chosen_settings(context), fire.name, flame.preset_key
@@ -61,10 +63,10 @@ class FIRE_OT_bake(JobOperator):
         self._place = matrix_over(flame.source_object, depsgraph, self._size) if settings.source == "object" else None
         DRAFT.stop()
         return worker().submit(
-            "flames.bake", settings=as_values(settings), folder=str(self._folder), **source, **bake_options(context)
+            BakeFlames(settings=settings, folder=self._folder, export=chosen_export(context), **source)
         )
 
-    def finish(self, context: Any, result: dict[str, Any]) -> None:
+    def finish(self, context: Any, result: Written) -> None:
         scene = next((scene for scene in bpy.data.scenes if scene.session_uid == self._scene), None)
         if scene is None:
             raise FireError(f"The scene was deleted during the bake. The files are in {self._folder}.")

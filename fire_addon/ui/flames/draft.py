@@ -11,8 +11,9 @@ from ...errors import Cancelled, FireError, explain
 from ...scene.flame_sources import source_arguments
 from ...scene.services import worker
 from ...settings.flames import FlameSettings
-from ...settings.schema import as_values
 from ...worker.client import Job
+from ...worker.requests import DraftFlames
+from ...worker.results import DraftFrames
 from ..operators import JobOperator
 from ..panels import redraw_sidebars
 from .state import chosen_settings
@@ -43,7 +44,7 @@ class Draft:
     def __init__(self) -> None:
         self.frames: np.ndarray | None = None
         self.problem = ""
-        self.job: Job | None = None
+        self.job: Job[DraftFrames] | None = None
         self._asked: tuple[Any, int] = (None, 0)  # the subject and the number of frames of the last job
         self._icons: Any = None
         self._fps, self._drawn_at = 30.0, 0.0
@@ -102,8 +103,7 @@ class Draft:
         settings, has_still = subject[0], subject[0].loop != "none" and subject[0].source != "fireball"
         self._asked = subject, 1 if is_stale and is_quick and has_still else _MOST_FRAMES
         source = source_arguments(settings, context.scene.fire.flame.source_object, context.evaluated_depsgraph_get())
-        arguments = {"settings": as_values(settings), "side": SIDE, "count": self._asked[1]}
-        self.job = worker().submit("drafts.draft", **arguments, **source)
+        self.job = worker().submit(DraftFlames(settings=settings, side=SIDE, count=self._asked[1], **source))
 
     def _take(self, frames: np.ndarray, fps: float) -> None:
         if self._icons is None:

@@ -16,6 +16,8 @@ from ...scene.services import worker
 from ...scene.soft_material import harden, soften
 from ...settings.flowmaps import SheetSettings
 from ...worker.client import Job
+from ...worker.requests import MakeFlickerParts
+from ...worker.results import FlickerParts
 from ..operators import ONCE, FireOperator, JobOperator
 from ..properties import as_properties, read_settings
 from ..viewport import show_materials
@@ -41,7 +43,7 @@ def browse(operator: Any, context: Any, event: Any) -> Any:
     return {"RUNNING_MODAL"}
 
 
-def _turbulence(parts: dict[str, Any]) -> Any:
+def _turbulence(parts: FlickerParts) -> Any:
     """The file's one default flowmap."""
     image = next((image for image in bpy.data.images if image.get(_DEFAULT_FLOW) and not image.library), None)
     if image is None:
@@ -66,17 +68,17 @@ def _card_from_file(context: Any, path: Path, make: Any) -> None:
     show_materials(context)
 
 
-class FIRE_OT_add_still_fire(JobOperator):
+class FIRE_OT_add_still_fire(JobOperator[FlickerParts]):
     """Add a card that makes a flickering fire from one still picture and a flowmap"""
 
     bl_idname = "fire.add_still_fire"
     bl_label = "Still Fire"
     __annotations__ = dict(FILE_CHOICE)
 
-    def start(self, context: Any) -> Job:
-        return worker().submit("flowmaps.flicker_parts", with_flame=not self.properties.filepath)
+    def start(self, context: Any) -> Job[FlickerParts]:
+        return worker().submit(MakeFlickerParts(with_flame=not self.properties.filepath))
 
-    def finish(self, context: Any, result: dict[str, Any]) -> None:
+    def finish(self, context: Any, result: FlickerParts) -> None:
         if "flame" in result:
             image = picture_cards.new_picture("Still Flame", result["flame"])
             picture_cards.add_still_fire(context, image, _turbulence(result), "Still Fire")
@@ -138,16 +140,16 @@ class FIRE_OT_add_bake_card(FireOperator):
         show_materials(context)
 
 
-class FIRE_OT_add_heat_haze(JobOperator):
+class FIRE_OT_add_heat_haze(JobOperator[FlickerParts]):
     """Add a clear card that makes what lies behind it shimmer. Turns on Raytracing, which EEVEE needs for it"""
 
     bl_idname = "fire.add_heat_haze"
     bl_label = "Heat Haze"
 
-    def start(self, context: Any) -> Job:
-        return worker().submit("flowmaps.flicker_parts", with_flame=False)
+    def start(self, context: Any) -> Job[FlickerParts]:
+        return worker().submit(MakeFlickerParts(with_flame=False))
 
-    def finish(self, context: Any, result: dict[str, Any]) -> None:
+    def finish(self, context: Any, result: FlickerParts) -> None:
         picture_cards.add_haze_card(context, _turbulence(result))
         if not context.scene.eevee.use_raytracing:
             context.scene.eevee.use_raytracing = True
@@ -170,18 +172,18 @@ def _layer_named(key: str) -> str:
     return next(name for identifier, name, _ in _LAYERS if identifier == key)
 
 
-class FIRE_OT_add_distortion(JobOperator):
+class FIRE_OT_add_distortion(JobOperator[FlickerParts]):
     """Move the active material's picture by a scrolling flowmap"""
 
     bl_idname = "fire.add_distortion"
     bl_label = "Add Distortion"
     __annotations__ = {"layer": bpy.props.EnumProperty(name="Layer", items=_DISTORTIONS)}
 
-    def start(self, context: Any) -> Job:
+    def start(self, context: Any) -> Job[FlickerParts]:
         self._material = _active_material(context).session_uid
-        return worker().submit("flowmaps.flicker_parts", with_flame=False)
+        return worker().submit(MakeFlickerParts(with_flame=False))
 
-    def finish(self, context: Any, result: dict[str, Any]) -> None:
+    def finish(self, context: Any, result: FlickerParts) -> None:
         material = next((item for item in bpy.data.materials if item.session_uid == self._material), None)
         if layers.layer_nodes(material, _layer_named(self.properties.layer)):
             return

@@ -1,5 +1,6 @@
 """Operators that bake, mend and save flowmaps."""
 
+from pathlib import Path
 from typing import Any
 
 import bpy
@@ -15,8 +16,10 @@ from ...scene.layers import FLICKER, LAYER, RIPPLES
 from ...scene.painting import mended
 from ...scene.services import worker
 from ...settings.flowmaps import FlowmapSettings
-from ...settings.schema import as_label, as_values, specs, updated
+from ...settings.schema import as_label, specs, updated
 from ...worker.client import Job
+from ...worker.requests import BakeFlowmap, SheetToMeasure
+from ...worker.results import Flowmap
 from ..operators import FireOperator, JobOperator
 from ..properties import read_settings
 from .card_operators import IMAGE_CHOICE, browse, chosen_path
@@ -33,17 +36,17 @@ def _material(context: Any) -> Any:
     return thing.active_material if thing else None
 
 
-def _sheet_to_measure(context: Any) -> dict[str, Any]:
+def _sheet_to_measure(context: Any) -> SheetToMeasure:
     node = sheet_node(_material(context))
     sheet = sheet_of(node.node_tree) if node else None
     if sheet is None or sheet.image is None or sheet.frames < 3:
         raise InputError("Select the card of a baked fire, whose motion is to be measured.")
     packed = sheet.image.packed_file
-    source = np.frombuffer(packed.data, np.uint8) if packed else sheet.image.filepath_from_user()
+    source = np.frombuffer(packed.data, np.uint8) if packed else Path(sheet.image.filepath_from_user())
     return {"file": source, "columns": sheet.columns, "rows": sheet.rows, "frames": sheet.frames}
 
 
-class FIRE_OT_bake_flowmap(JobOperator):
+class FIRE_OT_bake_flowmap(JobOperator[Flowmap]):
     """Make a flowmap that tiles. The active material's Flicker or Ripples take it at once"""
 
     bl_idname = "fire.bake_flowmap"
@@ -56,16 +59,16 @@ class FIRE_OT_bake_flowmap(JobOperator):
         )
     }
 
-    def start(self, context: Any) -> Job:
+    def start(self, context: Any) -> Job[Flowmap]:
         settings = read_settings(context.scene.fire.flowmap, FlowmapSettings())
         if self.properties.kind:
             settings = updated(settings, {"kind": self.properties.kind}, self.bl_label)
         material = _material(context)
         self._kind, self._material = settings.kind, material.session_uid if material else None
         sheet = _sheet_to_measure(context) if settings.kind == "fire" else None
-        return worker().submit("flowmaps.bake", settings=as_values(settings), sheet=sheet)
+        return worker().submit(BakeFlowmap(settings=settings, sheet=sheet))
 
-    def finish(self, context: Any, result: dict[str, Any]) -> None:
+    def finish(self, context: Any, result: Flowmap) -> None:
         image = context.scene.fire.flowmap.image = new_flowmap(f"Flow {as_label(self._kind)}", result["flow"])
         for material in bpy.data.materials:
             # A blank map, or the flow of the card's own fire, would only stop its flicker.

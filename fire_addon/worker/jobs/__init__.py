@@ -1,33 +1,26 @@
-"""Jobs, named `module.function` after the modules of this package.
-
-A job is `function(report, **arguments) -> dict`. Its arguments and result are JSON values and numpy arrays.
-"""
+"""The jobs that `worker.requests` name."""
 
 import importlib
-import re
-from typing import Any
+import logging
+import time
+
+import numpy as np
 
 from ...errors import FireError
 from ..progress import Report
+from ..requests import Request, Result
 
 COMPILING = "Compiling the solver (first use only)"
 HOW_TO_MEND = "Reinstall the zip that matches your system, or run 'pip install --force-reinstall numba'."
+_log = logging.getLogger(__name__)
 
 
-def _import_numba() -> Any:
+def _run_watching_the_compiler(request: Request[Result], report: Report) -> Result:
     try:
-        return importlib.import_module("numba.core.event")
+        numba, events = importlib.import_module("numba"), importlib.import_module("numba.core.event")
     except Exception as error:  # A broken binary wheel can raise nearly anything.
         raise FireError(f"numba cannot be loaded ({error}). {HOW_TO_MEND}") from error
-
-
-def run_job(name: str, arguments: dict[str, Any], report: Report) -> dict[str, Any]:
-    """Run a job in this process, and say so whenever it has to wait for the compiler."""
-    if not re.fullmatch(r"[a-z][a-z_]*\.[a-z][a-z_]*", name):
-        raise FireError(f"There is no job '{name}'.")
-    events = _import_numba()
-    module, function = name.split(".")
-    job = getattr(importlib.import_module(f".{module}", __package__), function)
+    _log.info("numba %s, numpy %s", numba.__version__, np.__version__)
     reached = 0.0
 
     def remember(fraction: float, activity: str) -> None:
@@ -46,4 +39,18 @@ def run_job(name: str, arguments: dict[str, Any], report: Report) -> dict[str, A
             return
 
     with events.install_listener("numba:compile", CompileListener()):
-        return dict(job(remember, **arguments))
+        return request.run(remember)
+
+
+def run_job(request: Request[Result], report: Report) -> Result:
+    """Run a job in this process, log it, and say so whenever it has to wait for the compiler."""
+    name, started = type(request).__name__, time.monotonic()
+    _log.info("%s", request.describe())
+    try:
+        result = _run_watching_the_compiler(request, report)
+    except Exception as error:
+        is_explained = isinstance(error, FireError) and error.__cause__ is None
+        _log.error("%s stopped: %s", name, error, exc_info=not is_explained)
+        raise
+    _log.info("%s took %.2f s", name, time.monotonic() - started)
+    return result

@@ -4,7 +4,6 @@ import contextlib
 import dataclasses
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -18,17 +17,15 @@ from ...files.staging import staged
 from ...files.volume import VolumeWriter, volume_name
 from ...settings.export import TARGETS, ExportSettings
 from ...settings.layout import checked_grid
-from ...settings.schema import updated
 from ..progress import Report
 from ._take import Take
 
 _OUTLINE_MARGIN = 0.01  # of a frame, for what moves between frames
 
 
-def read_export(values: dict[str, Any] | None, folder: str) -> ExportSettings:
-    """The export's settings, with a name on one line. A fire with no name takes its bake's."""
-    export = updated(ExportSettings(), values or {}, "The export")
-    name = "".join(letter if letter.isprintable() else " " for letter in export.name.strip() or Path(folder).name)
+def named_export(export: ExportSettings, folder: Path) -> ExportSettings:
+    """The export with a name on one line. A fire with no name takes its bake's."""
+    name = "".join(letter if letter.isprintable() else " " for letter in export.name.strip() or folder.name)
     return dataclasses.replace(export, name=name.strip() or "Fire")
 
 

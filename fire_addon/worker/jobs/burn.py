@@ -1,7 +1,5 @@
 """Solving a scene's burn."""
 
-from typing import Any
-
 import numpy as np
 
 from ...core.spread import solve as spread
@@ -16,14 +14,24 @@ from ...core.spread.surface import Surface
 from ...settings.materials import NEVER, BurnSettings, MaterialSettings, ObjectSettings
 from ...settings.schema import updated
 from ..progress import Report
+from ..requests import BodyFields, SolveBurn
+from ..results import SolvedBody, SolvedBurn, SolvedLamp
 
 _SPREAD_SHARE = 0.7
 
 
-def _body(fields: dict[str, Any]) -> Body:
-    material = updated(MaterialSettings(), fields["material"], "The material")
-    fields |= {"material": material, "settings": updated(ObjectSettings(), fields["settings"], "The object")}
-    return Body(**fields)
+def _body(fields: BodyFields) -> Body:
+    return Body(
+        fields["positions"],
+        fields["triangles"],
+        updated(MaterialSettings(), fields["material"], "The material"),
+        updated(ObjectSettings(), fields["settings"], "The object"),
+        fields.get("fuel"),
+        fields["wind"],
+        fields.get("poses"),
+        fields.get("shapes"),
+        fields.get("shape_frames"),
+    )
 
 
 def _for_render_mesh(table: np.ndarray, surface: Surface, positions: np.ndarray) -> np.ndarray:
@@ -40,7 +48,7 @@ def _for_render_mesh(table: np.ndarray, surface: Surface, positions: np.ndarray)
 
 def _result(
     track: Track, burn: Burn, emitters: Emitters, render_positions: np.ndarray | None, frames_per_second: float
-) -> dict[str, Any]:
+) -> SolvedBody:
     body, surface = track.body, track.surface
     table = np.vstack(
         [*stages_of(body, surface, burn, frames_per_second), offsets_of(body, surface, np.isfinite(burn.arrival)).T],
@@ -67,20 +75,22 @@ def _result(
         "first_frame": min(burn.arrival.min(), NEVER),
         "last_frame": burn.end[reached].max() if reached.any() else NEVER,
         "reached": surface.vertex_areas[reached].sum() / (surface.area or 1),
-        "cause": burn.causes[0],
+        "cause": {"kind": cause[0], "index": cause[1]} if (cause := burn.causes[0]) else None,
     }
 
 
-def solve(
-    report: Report, bodies: list[dict[str, Any]], igniters: list[dict[str, Any]], extinguishers: list[dict[str, Any]],
-    settings: dict[str, Any], **timing: Any,
-) -> dict[str, Any]:  # fmt: skip
-    """The arguments are the fields of the spread's model. A body may add the `render_positions` of a second mesh."""
-    render_positions = [body.pop("render_positions", None) for body in bodies]
+def solve(report: Report, request: SolveBurn) -> SolvedBurn:
+    render_positions = [body.get("render_positions") for body in request.bodies]
     setup = Setup(
-        [_body(body) for body in bodies], [Igniter(**item) for item in igniters],
-        [Extinguisher(**item) for item in extinguishers], updated(BurnSettings(), settings, "The scene"), **timing,
-    )  # fmt: skip
+        [_body(body) for body in request.bodies],
+        [Igniter(**fields) for fields in request.igniters],
+        [Extinguisher(**fields) for fields in request.extinguishers],
+        updated(BurnSettings(), request.settings, "The scene"),
+        request.frame_start,
+        request.frame_end,
+        request.fps,
+        request.frames,
+    )
     burns, tracks, time_scale = spread.solve(setup, lambda done, activity: report(_SPREAD_SHARE * done, activity))
     emitters = [emitters_of(track.body, track.surface, burn) for track, burn in zip(tracks, burns, strict=True)]
     flaming = [index for index, body in enumerate(setup.bodies) if body.material.combustible]
@@ -88,8 +98,14 @@ def solve(
     lamps = lamps_of([tracks[index] for index in flaming], flames, setup.fps)
     for index, kept in zip(flaming, within_budget(flames, setup.settings.flame_budget), strict=True):
         emitters[index] = kept
-    results: list[dict[str, Any]] = []
+    results: list[SolvedBody] = []
     for parts in zip(tracks, burns, emitters, render_positions, strict=True):
         report(_SPREAD_SHARE + (1 - _SPREAD_SHARE) * len(results) / len(tracks), "Shaping char and flames")
         results.append(_result(*parts, setup.fps / time_scale))
-    return {"bodies": results, "lamps": [lamp._asdict() for lamp in lamps], "time_scale": time_scale}
+    return {
+        "bodies": results,
+        "lamps": [
+            SolvedLamp(frames=lamp.frames, places=lamp.places, watts=lamp.watts, radius=lamp.radius) for lamp in lamps
+        ],
+        "time_scale": time_scale,
+    }

@@ -3,7 +3,6 @@
 import dataclasses
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -18,9 +17,11 @@ from ...files import masks
 from ...files.manifest import Manifest
 from ...settings.export import ExportSettings
 from ...settings.flames import FlameSettings, check, check_3d, sheet_grid, warnings
-from ...settings.schema import as_values, updated
+from ...settings.schema import as_values
 from ..progress import Report
-from ._writing import first_pass, read_export, write_bake
+from ..requests import BakeFlames
+from ..results import Written
+from ._writing import first_pass, named_export, write_bake
 
 _BLENDED_LOOPS = ("cross_fade", "burn_through")
 
@@ -36,15 +37,14 @@ def _checked_obstacles(obstacles: Sequence[np.ndarray]) -> tuple[np.ndarray, ...
 
 def prepare(
     report: Report,
-    values: dict[str, Any],
+    settings: FlameSettings,
     triangles: np.ndarray | None = None,
     fonts: Sequence[str] = (),
     obstacles: Sequence[np.ndarray] = (),
     volume: bool = False,
     velocity: bool = False,
 ) -> FirePlan:
-    """Check the settings and read their masks. `triangles` is an object's front view; `fonts` are fallbacks."""
-    settings = updated(FlameSettings(), values, "The settings")
+    """Check the settings and read their masks. The arguments are fields of `BakeFlames`."""
     check(settings)
     solids = _checked_obstacles(obstacles)
     check_3d(settings, volume, velocity, bool(solids))
@@ -82,12 +82,12 @@ def painted_frames(setup: FirePlan, export: ExportSettings, light_totals: list[f
         yield paint_frame(painter, light, export.format == "exr", export.data)
 
 
-def bake(
-    report: Report, settings: dict[str, Any], folder: str, export: dict[str, Any] | None = None, **source: Any
-) -> dict[str, Any]:
-    """Write a bake into `folder`. Returns its `warnings`; `files.manifest.read_manifest` reads the rest."""
-    wanted = read_export(export, folder)
-    setup = prepare(first_pass(report, wanted), settings, **source)
+def bake(report: Report, request: BakeFlames) -> Written:
+    wanted = named_export(request.export, request.folder)
+    setup = prepare(
+        first_pass(report, wanted), request.settings, request.triangles, request.fonts, request.obstacles,
+        request.volume, request.velocity,
+    )  # fmt: skip
     chosen, frame = setup.settings, setup.framing.frame
     columns, rows = sheet_grid(chosen.frames, chosen.width, chosen.height)
     manifest = Manifest(
@@ -107,9 +107,9 @@ def bake(
         obstacles=len(setup.obstacles) or None,
     )
     found = write_bake(
-        report, Path(folder), manifest, painted_frames(setup, wanted, manifest.brightness), wanted, setup.volume
+        report, request.folder, manifest, painted_frames(setup, wanted, manifest.brightness), wanted, setup.volume
     )
     found = found if wanted.for_engine else warnings(chosen)
-    if (loop := updated(FlameSettings(), settings, "The settings").loop) != chosen.loop:
+    if (loop := request.settings.loop) != chosen.loop:
         found.append(f"The loop '{loop}' blends pictures, which a volume cannot do, so it was baked as 'seamless'.")
     return {"warnings": found}

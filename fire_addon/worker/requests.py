@@ -1,0 +1,207 @@
+"""What can be asked of the worker: one class for each job, which names the type of its result.
+
+A job is imported only when it runs, since Blender's process must never load numba.
+"""
+
+import abc
+import dataclasses
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Generic, NotRequired, TypedDict, TypeVar
+
+import numpy as np
+
+from ..files.burn_maps import BurnTiming
+from ..settings.export import BurnMapSettings, ExportSettings, FootageSettings
+from ..settings.flames import FlameSettings
+from ..settings.flowmaps import FlowmapSettings
+from ..settings.schema import Values
+from .progress import Report
+from .results import DraftFrames, FlickerParts, Flowmap, SolvedBurn, Written
+
+Result = TypeVar("Result")
+
+
+class Request(abc.ABC, Generic[Result]):
+    """A dataclass whose fields `messages` can carry."""
+
+    @abc.abstractmethod
+    def run(self, report: Report) -> Result: ...
+
+    def describe(self) -> str:
+        """One line for the log, with every setting and only the size of anything bulky."""
+        fields = (f"{key}={_brief(value)}" for key, value in vars(self).items())
+        return f"{type(self).__name__}({', '.join(fields)})"
+
+
+def _brief(value: object) -> str:
+    if isinstance(value, np.ndarray):
+        return f"array{value.shape}"
+    return f"{len(value)} items" if isinstance(value, list | tuple) else " ".join(str(value).split())
+
+
+class FlameSource(TypedDict, total=False):
+    """The fields of `FlameRequest` that a source may need."""
+
+    triangles: np.ndarray
+    fonts: list[str]
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class FlameRequest(Request[Result]):
+    settings: FlameSettings
+    triangles: np.ndarray | None = None  # (count, 3, 2): the front view of the source 'object'
+    fonts: Sequence[str] = ()  # files to try if the built-in font lacks a character
+    obstacles: Sequence[np.ndarray] = ()  # each (triangles, 3, 3), in metres from where the fire stands
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class BakeFlames(FlameRequest[Written]):
+    folder: Path
+    export: ExportSettings = ExportSettings()
+    volume: bool = False
+    velocity: bool = False
+
+    def run(self, report: Report) -> Written:
+        from .jobs.flames import bake
+
+        return bake(report, self)
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class DraftFlames(FlameRequest[DraftFrames]):
+    """The first `count` frames of the same fire, at most `side` pixels wide and high."""
+
+    side: int
+    count: int
+
+    def run(self, report: Report) -> DraftFrames:
+        from .jobs.drafts import draft
+
+        return draft(report, self)
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class ExportBake(Request[Written]):
+    """Write an engine's files for the bake in `folder` into `out`."""
+
+    folder: Path
+    out: Path
+    export: ExportSettings
+
+    def run(self, report: Report) -> Written:
+        from .jobs.export import export_bake
+
+        return export_bake(report, self)
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class PackFootage(Request[Written]):
+    """Write a bake of the image sequence at `source` into `folder`."""
+
+    source: Path
+    folder: Path
+    settings: FootageSettings
+    export: ExportSettings = ExportSettings()
+
+    def run(self, report: Report) -> Written:
+        from .jobs.footage import pack_footage
+
+        return pack_footage(report, self)
+
+
+class SheetToMeasure(TypedDict):
+    file: Path | np.ndarray  # a picture's path, or its bytes
+    columns: int
+    rows: int
+    frames: int
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class BakeFlowmap(Request[Flowmap]):
+    settings: FlowmapSettings
+    sheet: SheetToMeasure | None = None  # for the kind 'fire'
+    out: Path | None = None  # a PNG file to write as well
+
+    def run(self, report: Report) -> Flowmap:
+        from .jobs.flowmaps import bake
+
+        return bake(report, self)
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class MakeFlickerParts(Request[FlickerParts]):
+    """The default turbulence and, if asked for, our still flame."""
+
+    with_flame: bool
+
+    def run(self, report: Report) -> FlickerParts:
+        from .jobs.flowmaps import flicker_parts
+
+        return flicker_parts(report, self)
+
+
+class UvSurface(TypedDict):
+    name: str
+    uvs: np.ndarray  # (triangles, 3, 2)
+    levels: np.ndarray  # (triangles, 3, 3): red, green and blue at each corner, 0 to 1
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class DrawBurnMaps(Request[Written]):
+    surfaces: list[UvSurface]
+    timing: BurnTiming
+    folder: Path
+    settings: BurnMapSettings
+
+    def run(self, report: Report) -> Written:
+        from .jobs.burn_maps import draw_textures
+
+        return draw_textures(report, self)
+
+
+class BodyFields(TypedDict):
+    """Those of `core.spread.model.Body`. Settings that only change the look are left out."""
+
+    positions: np.ndarray
+    triangles: np.ndarray
+    fuel: NotRequired[np.ndarray | None]
+    wind: np.ndarray
+    material: Values
+    settings: Values
+    poses: NotRequired[np.ndarray]
+    shapes: NotRequired[np.ndarray]
+    shape_frames: NotRequired[np.ndarray]
+    render_positions: NotRequired[np.ndarray]  # (vertices, 3): another tessellation of the same surface
+
+
+class IgniterFields(TypedDict):
+    places: np.ndarray
+    frame: float
+    reach: NotRequired[float]
+    last_frame: NotRequired[float]
+
+
+class ExtinguisherFields(TypedDict):
+    matrices: np.ndarray
+    frame: float
+    is_box: bool
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class SolveBurn(Request[SolvedBurn]):
+    """The fields of `core.spread.model.Setup`."""
+
+    bodies: list[BodyFields]
+    igniters: list[IgniterFields]
+    extinguishers: list[ExtinguisherFields]
+    settings: Values
+    frame_start: float
+    frame_end: float
+    fps: float
+    frames: np.ndarray
+
+    def run(self, report: Report) -> SolvedBurn:
+        from .jobs.burn import solve
+
+        return solve(report, self)

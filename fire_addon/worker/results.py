@@ -1,0 +1,61 @@
+"""What jobs give back. Lengths are metres in world space, and times are scene frames."""
+
+from typing import NotRequired, TypedDict
+
+import numpy as np
+
+
+class Written(TypedDict):
+    """The job's work is in its folder, where `files.manifest` reads the rest."""
+
+    warnings: list[str]
+
+
+class DraftFrames(TypedDict):
+    frames: np.ndarray  # uint8 (count, height, width, 4): sRGB with straight alpha, top row first
+
+
+class Flowmap(TypedDict):
+    flow: np.ndarray  # complex (height, width): right and up, -1 to 1, bottom row first
+
+
+class FlickerParts(Flowmap):
+    flame: NotRequired[np.ndarray]  # float (height, width, 4), bottom row first
+
+
+class Cause(TypedDict):
+    """What reached a body first."""
+
+    kind: str  # "igniter" or "body"
+    index: int  # in that list of the request
+
+
+class SolvedBody(TypedDict):
+    # For the mesh, and for the render mesh if there is one: `core.spread.stages.Stages`, and `offset` (vertices, 3).
+    meshes: list[dict[str, np.ndarray]]
+    # `core.spread.emitters.Emitters`, with `render_vertex` (emitters,) and `normal` (emitters, 3).
+    emitters: dict[str, np.ndarray]
+    size: float
+    height: float  # of a typical flame
+    is_solid: bool
+    crowd: int  # the number of flames alight at the peak
+    lean: np.ndarray  # (3,): what the wind adds to the flames' upward direction
+    rise: float  # the frames in which a spot reaches its peak
+    cooling: float  # the frames in which it cools to about a third
+    first_frame: float
+    last_frame: float
+    reached: float  # the share of its area
+    cause: Cause | None
+
+
+class SolvedLamp(TypedDict):
+    frames: np.ndarray  # (keys,)
+    places: np.ndarray  # (keys, 3)
+    watts: np.ndarray  # (keys,)
+    radius: float
+
+
+class SolvedBurn(TypedDict):
+    bodies: list[SolvedBody]
+    lamps: list[SolvedLamp]
+    time_scale: float  # simulated seconds in a second of the scene
