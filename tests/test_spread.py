@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fire_addon.core.spread.emitters import emitters_of, most_at_once, within_budget
+from fire_addon.core.spread.emitters import emitters_of, peak_count, within_budget
 from fire_addon.core.spread.model import Body, Extinguisher, Igniter, Setup
 from fire_addon.core.spread.nearest import Tree
 from fire_addon.core.spread.solve import solve
@@ -232,7 +232,7 @@ def test_flames_keep_to_the_budget(budget):
     groups = [
         emitters_of(track.body, track.surface, item) for track, item in zip(found.tracks, found.burns, strict=True)
     ]
-    assert 0.7 * budget - 1 <= most_at_once(within_budget(groups, budget)) <= budget < most_at_once(groups)
+    assert 0.7 * budget - 1 <= peak_count(within_budget(groups, budget)) <= budget < peak_count(groups)
 
 
 @given(st.integers(0, 10**6))

@@ -7,7 +7,10 @@ WHOLE_FRAME = [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]]
 
 
 def outline_of(covered: np.ndarray, margin: float = 0) -> np.ndarray:
-    """An anticlockwise convex polygon, in fractions of the picture, around a mask whose first row is the bottom."""
+    """An anticlockwise convex polygon round a mask of (height, width) whose first row is the bottom.
+
+    Its (corners, 2) are x and y in fractions of the picture, as `margin` is.
+    """
     height, width = covered.shape
     rows = np.flatnonzero(covered.any(axis=1))
     polygon = np.array(WHOLE_FRAME)
@@ -34,11 +37,12 @@ def _cut(polygon: np.ndarray, normal: np.ndarray, limit: float) -> np.ndarray:
 
 
 def without_repeats(polygon: np.ndarray) -> np.ndarray:
+    """The (corners, 2) that differ from the one before."""
     return polygon[np.linalg.norm(polygon - np.roll(polygon, 1, axis=0), axis=1) > 1e-6]
 
 
 def outward(polygon: np.ndarray) -> np.ndarray:
-    """How each corner of an anticlockwise convex polygon moves when every side moves out by 1."""
+    """How each of the (corners, 2) of an anticlockwise convex polygon moves when every side moves out by 1."""
     sides = np.roll(polygon, -1, axis=0) - polygon
     after = sides[:, ::-1] * (1, -1) / np.linalg.norm(sides, axis=1, keepdims=True)
     before = np.roll(after, 1, axis=0)
@@ -46,7 +50,10 @@ def outward(polygon: np.ndarray) -> np.ndarray:
 
 
 def tessellate(polygon: np.ndarray, cells: int) -> tuple[np.ndarray, list[list[int]]]:
-    """Cut a convex polygon along a grid, so that subdividing it gives no slivers. Its own corners come first."""
+    """Cut a convex polygon along a grid, so that subdividing it gives no slivers.
+
+    Returns (points, 2), which begin with its own (corners, 2), and the points of each face.
+    """
     low, high = polygon.min(axis=0), polygon.max(axis=0)
     lines, points, faces = np.linspace(low, high, cells + 1), list(polygon), []
 
@@ -67,7 +74,7 @@ def tessellate(polygon: np.ndarray, cells: int) -> tuple[np.ndarray, list[list[i
 
 
 def spread(polygon: np.ndarray, values: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """Values at a convex polygon's corners, interpolated at points within it, and falling to 0 at its middle."""
+    """Values of (corners, n) on a convex polygon, interpolated at (points, 2) within it. They are 0 at its middle."""
     middle = polygon.mean(axis=0)
     wedges = np.stack([polygon, np.roll(polygon, -1, axis=0)], axis=2) - middle[:, None]
     shares = np.einsum("wij,pj->pwi", np.linalg.pinv(wedges), points - middle)

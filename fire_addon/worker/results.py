@@ -31,7 +31,7 @@ class Cause(TypedDict):
 
 
 class SolvedBody(TypedDict):
-    # For the mesh, and for the render mesh if there is one: `core.spread.stages.Stages`, and `offset` (vertices, 3).
+    # For the mesh and any render mesh: `core.spread.attributes.BurnAttributes`, and `offset` (vertices, 3).
     meshes: list[dict[str, np.ndarray]]
     # `core.spread.emitters.Emitters`, with `render_vertex` (emitters,) and `normal` (emitters, 3).
     emitters: dict[str, np.ndarray]

@@ -67,7 +67,7 @@ def _surroundings(colours: np.ndarray, rows: np.ndarray, columns: np.ndarray, ra
 
 
 def paint(pixels: np.ndarray, step: Step) -> None:
-    """Apply a step to float RGBA pixels, bottom row first. Blue and alpha are left alone."""
+    """Apply a step to float32 RGBA of (height, width, 4), bottom row first. Blue and alpha are left alone."""
     if not (np.isfinite([*step.axes.ravel(), *step.start, *step.end]).all() and abs(np.linalg.det(step.axes)) > 1e-14):
         return  # The surface is seen edge-on, or its UVs have no area.
     colours = red_green(pixels)

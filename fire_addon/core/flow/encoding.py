@@ -6,7 +6,7 @@ NEUTRAL = 0.5 + 0.5j
 
 
 def as_pixels(flow: np.ndarray) -> np.ndarray:
-    """Float RGBA, with blue at neutral too."""
+    """A flow of (height, width) as float32 RGBA of (height, width, 4), with blue at neutral too."""
     pixels = np.empty((*flow.shape, 4), np.float32)
     pairs = pixels.view(np.complex64)
     pairs[..., 0], pairs[..., 1] = flow * np.float32(0.5) + np.complex64(NEUTRAL), 0.5 + 1j
@@ -14,7 +14,7 @@ def as_pixels(flow: np.ndarray) -> np.ndarray:
 
 
 def red_green(pixels: np.ndarray) -> np.ndarray:
-    """A view of float RGBA pixels as red + i green."""
+    """A view of float32 RGBA of (height, width, 4) as red + i green, of (height, width)."""
     return pixels.view(np.complex64)[..., 0]
 
 

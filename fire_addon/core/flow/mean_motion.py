@@ -56,6 +56,6 @@ def mean_motion(frames: np.ndarray) -> np.ndarray:
 
 
 def motion_flowmap(frames: np.ndarray, width: int, height: int) -> np.ndarray:
-    """The mean motion as a flow that tiles, and whose longest vector is about 1."""
+    """The mean motion of (count, GRID, GRID) as a flow of (height, width) that tiles and is about 1 at its longest."""
     motion = mean_motion(frames)
     return synthesise(analyse(motion) * (0.95 / max(np.abs(motion).max(), 1e-3)), width, height)

@@ -28,7 +28,7 @@ def _whirl(rms: float) -> np.ndarray:
 
 
 def pattern(settings: FlowmapSettings) -> np.ndarray:
-    """A flow that tiles, no longer than 1 anywhere."""
+    """A flow of (height, width) that tiles, no longer than 1 anywhere."""
     match settings.kind:
         case "turbulence":
             spectrum = _eddies(settings, 0.7, tallness=1.4)

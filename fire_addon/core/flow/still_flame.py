@@ -24,7 +24,7 @@ def _streaks(width: int, height: int) -> np.ndarray:
 
 
 def still_flame(width: int, height: int) -> np.ndarray:
-    """Float sRGB with straight alpha, bottom row first."""
+    """float32 sRGB with straight alpha, of (height, width, 4), bottom row first."""
     x, y = np.meshgrid((np.arange(width) + 0.5) / width, (np.arange(height) + 0.5) / height - _GROUND)
     streaks = _streaks(width, height).real
     heat = np.zeros((height, width))

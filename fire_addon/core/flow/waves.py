@@ -37,6 +37,7 @@ def _phases(size: int) -> np.ndarray:
 
 def synthesise(spectrum: np.ndarray, width: int, height: int) -> np.ndarray:
     # einsum, since a BLAS product would leave its own threads spinning against the kernel's.
+    """The complex64 field of (height, width) whose spectrum, shaped like `WAVES_X`, is given."""
     rows = np.einsum("jy,jk->yk", _phases(height), spectrum).astype(np.complex64, order="C")
     across, field = _phases(width), np.empty((height, width), np.complex64)
     across_threads(_add_waves, rows, across.real.astype(np.float32), across.imag.astype(np.float32), field)
@@ -44,7 +45,7 @@ def synthesise(spectrum: np.ndarray, width: int, height: int) -> np.ndarray:
 
 
 def analyse(field: np.ndarray) -> np.ndarray:
-    """The spectrum of a small field."""
+    """The spectrum, shaped like `WAVES_X`, of a small field of (height, width)."""
     height, width = field.shape
     return _phases(height).conj() @ field @ _phases(width).conj().T / field.size
 

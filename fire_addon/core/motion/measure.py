@@ -63,7 +63,7 @@ class Features:
 
 
 def features(pixels: np.ndarray, tiles: bool = False) -> Features:
-    """`pixels` is uint8 RGBA with straight alpha."""
+    """`pixels` is uint8 RGBA with straight alpha, of (height, width, 4), top row first."""
     height, width, _ = pixels.shape
     scale = min(1, _CELLS / max(height, width))
     rows, columns = (max(_FEWEST_CELLS, 2 * round(side * scale / 2)) for side in (height, width))

@@ -4,8 +4,6 @@ A player uses one vector for the whole blend, so the vector is fitted at its sta
 the second picture onto the first, let the two meet halfway, and push the first onto the second.
 """
 
-from typing import Any
-
 import numpy as np
 
 from ..jit import helper, kernel
@@ -18,7 +16,7 @@ _LONGEST_STEP = 1.5  # pixels; a gradient says nothing about places further off
 
 @kernel
 def with_slopes(picture: np.ndarray) -> np.ndarray:
-    """Each pixel's value, and its slopes to the right and downward."""
+    """From (height, width) to (height, width, 3): each value, and its slopes per pixel to the right and downward."""
     height, width = picture.shape
     out = np.zeros((height, width, 3), np.float32)
     for y in range(height):
@@ -31,7 +29,7 @@ def with_slopes(picture: np.ndarray) -> np.ndarray:
 
 
 @helper
-def _sample(picture: np.ndarray, height: int, width: int, y: Any, x: Any) -> tuple[Any, Any, Any]:
+def _sample(picture: np.ndarray, height: int, width: int, y: np.float32, x: np.float32) -> tuple[float, float, float]:
     """`picture` is flat. Indices are unsigned, which spares numba its test for negative ones."""
     one, zero = np.float32(1), np.float32(0)
     y, x = min(max(y, zero), np.float32(height - 1.001)), min(max(x, zero), np.float32(width - 1.001))
@@ -108,7 +106,10 @@ def _relax(rule: np.ndarray, flow: np.ndarray, sweeps: int) -> None:
 
 
 def refine(first: np.ndarray, second: np.ndarray, flow: np.ndarray, near: np.ndarray, warps: int) -> np.ndarray:
-    """The pictures come from `with_slopes`. `flow` is right and down, in pixels. Only `near` pixels are fitted."""
+    """Improve a `flow` of (2, height, width): right and down, in pixels.
+
+    The pictures come from `with_slopes`. Only pixels that are true in `near`, of (height, width), are fitted.
+    """
     for _ in range(warps):
         better = flow.copy()
         _relax(_linearise(first, second, flow, near), better, _SWEEPS)

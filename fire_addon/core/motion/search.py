@@ -57,10 +57,10 @@ def _choose(costs: np.ndarray, shifts: np.ndarray, near: np.ndarray, stiffness: 
             for shift in range(len(totals)):
                 apart = abs(shifts[0, shift] - right) + abs(shifts[1, shift] - down)
                 totals[shift] = cost[shift] + np.float32(stiffness) * apart
-            best, least = 0, totals[0]
+            best, lowest = 0, totals[0]
             for shift in range(len(totals)):
-                if totals[shift] < least:
-                    best, least = shift, totals[shift]
+                if totals[shift] < lowest:
+                    best, lowest = shift, totals[shift]
             chosen[0, row, column], chosen[1, row, column] = shifts[0, best], shifts[1, best]
     return chosen
 
@@ -71,7 +71,10 @@ def _blur_matrix(length: int) -> np.ndarray:
 
 
 def search(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Right and down, in pixels, for each block. Blocks with nothing to go by follow their neighbours."""
+    """The motion between two pictures of (height, width): right and down, in pixels, as (2, rows, columns) of blocks.
+
+    Blocks with nothing to go by follow their neighbours.
+    """
     rows, columns = (-(-side // BLOCK) for side in first.shape)
     padded = (np.pad(picture, (_REACH, _REACH + BLOCK), "edge") for picture in (first, second))
     costs = _pool(_block_costs(*padded, rows, columns))

@@ -36,7 +36,7 @@ class Tracker:
             self._flows.append(self._waiting.popleft().result())
 
     def finish(self) -> list[np.ndarray]:
-        """A flow for each frame. A loop's last points at its first; a one-shot's last stands still."""
+        """What `measure` gives, for each frame. A loop's last points at its first; a one-shot's stands still."""
         first, last = self._ends
         closing = measure(last, first if self._loops else last)
         return [*self._flows, *(flow.result() for flow in self._waiting), closing]

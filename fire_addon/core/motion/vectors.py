@@ -11,7 +11,10 @@ _LEAST_SCALE = 1e-4  # A still picture needs a scale too, and players divide by 
 
 
 def in_cell(flow: np.ndarray, window: Window, tiles: bool) -> np.ndarray:
-    """A frame's flow as seen through `window`, in cell sizes. No vector reaches into a neighbouring cell."""
+    """A frame's flow of (2, rows, columns) as seen through `window`: right and down, in cell sizes.
+
+    No vector reaches into a neighbouring cell.
+    """
     _, rows, columns = flow.shape
     if window != Window():
         down = linear_taps(window.top * rows, window.height * rows, rows, rows, "edge")
@@ -48,7 +51,7 @@ def _interleave(red: np.ndarray, green: np.ndarray, indices: np.ndarray, weights
 
 
 def vector_pixels(flow: np.ndarray, width: int, height: int, scale: float, green: str, tiles: bool) -> np.ndarray:
-    """uint8 RGB, where 128 is still. `flow` comes from `in_cell`, and `green` is "up" or "down"."""
+    """uint8 of (height, width, 3), where 128 is still. `flow` comes from `in_cell`, and `green` is "up" or "down"."""
     _, rows, columns = flow.shape
     across = linear_taps(0, columns, width, columns, "wrap" if tiles else "edge", widens=False)
     same = np.arange(rows)[:, None], np.ones((rows, 1), np.float32)

@@ -58,7 +58,7 @@ def _free_offsets(body: Body, surface: Surface) -> np.ndarray:
 
 
 def offsets_of(body: Body, surface: Surface, burns: np.ndarray) -> np.ndarray:
-    """What never burns stays where it is, and holds the char beside it."""
+    """(vertices, 3), in metres. Where `burns`, of (vertices,), is false, a vertex stays and holds the char by it."""
     offsets = _free_offsets(body, surface)
     if burns.all() or not offsets.any() or not len(rim := surface.positions[~burns & (surface.blurred(burns, 1) > 0)]):
         return offsets

@@ -16,6 +16,8 @@ _SHORTEST_LIFE = 6.0  # frames
 
 
 class Emitters(NamedTuple):
+    """Each is of (emitters,). Times are scene frames, and vertices are the surface's welded ones."""
+
     vertex: np.ndarray
     birth: np.ndarray
     death: np.ndarray
@@ -79,7 +81,8 @@ def typical_height(emitters: Emitters, body: Body, surface: Surface) -> float:
     return 0.5 * _FLAME_HEIGHT * surface.size
 
 
-def most_at_once(groups: list[Emitters]) -> int:
+def peak_count(groups: list[Emitters]) -> int:
+    """The largest number of flames that are alight at once."""
     births = np.concatenate([np.empty(0), *(group.birth for group in groups)])
     deaths = np.concatenate([np.empty(0), *(group.death for group in groups)])
     return int(_alight(births, deaths, births).max(initial=0))
@@ -88,8 +91,8 @@ def most_at_once(groups: list[Emitters]) -> int:
 def within_budget(groups: list[Emitters], budget: int) -> list[Emitters]:
     """Thin every body's flames alike, and enlarge those that stay."""
     share, kept = 1.0, groups
-    while (most := most_at_once(kept)) > budget:
-        share *= min(budget / most, 0.99)
+    while (peak := peak_count(kept)) > budget:
+        share *= min(budget / peak, 0.99)
         # Each body starts its ranks elsewhere, or every one would keep its first flame.
         ranks = [(group.rank + index * 0.6180339887) % 1 for index, group in enumerate(groups)]
         kept = [

@@ -22,15 +22,19 @@ _FAR = 1e4
 
 
 class Mesh(NamedTuple):
+    """All bodies as one. `positions` is (vertices, 3) in metres, the fans are `list_fans`, and the rest (vertices,)."""
+
     positions: np.ndarray
     fan_starts: np.ndarray
     fans: np.ndarray
     body: np.ndarray
-    pace: np.ndarray  # seconds per metre, sideways
+    slowness: np.ndarray  # seconds per metre, sideways
     fuel: np.ndarray  # seconds
 
 
 class Bodies(NamedTuple):
+    """One entry for each body. `lift` is (bodies, 3)."""
+
     starts: np.ndarray  # each one's first vertex, then the total
     lift: np.ndarray  # buoyancy and wind; 1 is upright in still air
     gain: np.ndarray  # the upward speed over the sideways one
@@ -49,6 +53,8 @@ class Links(NamedTuple):
 
 
 class State(NamedTuple):
+    """One entry for each vertex, with times in seconds since the first spark."""
+
     times: np.ndarray
     origins: np.ndarray  # the vertex where this vertex's fire entered the body
     sources: np.ndarray  # at such a vertex, the vertex that lit it
@@ -140,7 +146,7 @@ def light(state: State, size: int, vertices: np.ndarray, times: np.ndarray) -> i
 @kernel
 def advance(mesh: Mesh, bodies: Bodies, links: Links, state: State, size: int, events: int) -> int:
     """Handle up to `events` events. Returns the size of the queue."""
-    positions, fan_starts, fans, body_of, pace, fuel = mesh
+    positions, fan_starts, fans, body_of, slowness, fuel = mesh
     times, origins, sources, wet, keys, queued, slots, descends, spheres = state
     link_starts, link_targets, link_opens, link_closes = links
     body_starts, lifts, gains, drags, warm_ups, is_sphere = bodies
@@ -165,7 +171,7 @@ def advance(mesh: Mesh, bodies: Bodies, links: Links, state: State, size: int, e
             for index in range(first, last):
                 target = index if is_full else fans[index >> 1, index & 1]
                 step = minus(row(positions, target), row(positions, origin))
-                time = times[origin] + np.sqrt(dot(step, step)) * pace[target]
+                time = times[origin] + np.sqrt(dot(step, step)) * slowness[target]
                 if time < min(times[target] - 1e-6, wet[target], wet[vertex]):
                     times[target], origins[target] = time, origin
                     size = _push(keys, queued, slots, size, target, time)
@@ -185,13 +191,13 @@ def advance(mesh: Mesh, bodies: Bodies, links: Links, state: State, size: int, e
                 if has_lift:
                     c_rise, e_rise = dot(c, lift), dot(e, lift)
                     up, down = _stretches(e, c, lift, gains[body], drags[body])
-                slowness = 0.5 * (pace[vertex] + pace[target])
-                step_time = slowness * np.sqrt(max(cc + (up if c_rise > 0 else down) * c_rise * c_rise, 0.0))
+                mean_slowness = 0.5 * (slowness[vertex] + slowness[target])
+                step_time = mean_slowness * np.sqrt(max(cc + (up if c_rise > 0 else down) * c_rise * c_rise, 0.0))
                 time, came_from, went_down = now + step_time, origin, c_rise < 0
                 if known < np.inf:
                     began = min(times[origin], times[origins[other]])
-                    slowness = 0.5 * pace[target] + 0.25 * (pace[vertex] + pace[other])
-                    a, b, ee, ec = (now - began) / slowness, (known - began) / slowness, dot(e, e), dot(e, c)
+                    mean_slowness = 0.5 * slowness[target] + 0.25 * (slowness[vertex] + slowness[other])
+                    a, b, ee, ec = (now - began) / mean_slowness, (known - began) / mean_slowness, dot(e, e), dot(e, c)
                     for half in range(1 + has_lift):
                         stretch = down if half else up
                         # Times from the other half ellipse fit no source in this one. A far source is a flat front.
@@ -201,7 +207,7 @@ def advance(mesh: Mesh, bodies: Bodies, links: Links, state: State, size: int, e
                             cc + stretch * c_rise * c_rise,
                         )  # fmt: skip
                         if distance < np.inf and (c_rise - crossing * e_rise < 0) == half:
-                            across = max(began + (distance - far) * slowness, earliest)
+                            across = max(began + (distance - far) * mean_slowness, earliest)
                             if across < time:
                                 time, went_down = across, half == 1
                                 came_from = origin if crossing < 0.5 else origins[other]

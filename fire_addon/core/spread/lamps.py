@@ -14,6 +14,8 @@ _FLICKER = ((1.3, 0.10), (2.9, 0.10), (4.7, 0.08), (7.9, 0.06))  # hertz, and sh
 
 
 class Lamp(NamedTuple):
+    """`frames` and `watts` are of (keys,). `places`, of (keys, 3), and `radius` are metres in world space."""
+
     frames: np.ndarray
     places: np.ndarray
     watts: np.ndarray
@@ -69,8 +71,8 @@ def _lamp(flames: _Flames, frames: np.ndarray, fps: float, random: np.random.Gen
         share * np.sin(2 * np.pi * (hertz * random.uniform(0.85, 1.15, 4) * frames[:, None] / fps + random.random(4)))
         for hertz, share in _FLICKER
     )
-    wobble = np.asarray(waves)
-    return Lamp(frames, places + 0.3 * height * wobble[:, 1:], watts * (1 + wobble[:, 0]), 0.5 * height)
+    flicker = np.asarray(waves)
+    return Lamp(frames, places + 0.3 * height * flicker[:, 1:], watts * (1 + flicker[:, 0]), 0.5 * height)
 
 
 def lamps_of(tracks: list[Track], groups: list[Emitters], fps: float) -> list[Lamp]:

@@ -11,14 +11,14 @@ from ...settings.materials import BurnSettings, MaterialSettings, ObjectSettings
 class Body:
     """A burnable object, as it stands at the first sampled frame."""
 
-    positions: np.ndarray
-    triangles: np.ndarray
+    positions: np.ndarray  # (vertices, 3)
+    triangles: np.ndarray  # (count, 3) indices
     material: MaterialSettings = dataclasses.field(default_factory=MaterialSettings)
     settings: ObjectSettings = dataclasses.field(default_factory=ObjectSettings)
-    fuel: np.ndarray | None = None  # painted, from 0 to 1 per vertex
-    wind: np.ndarray = dataclasses.field(default_factory=lambda: np.zeros(3))  # in force-field strength
-    poses: np.ndarray | None = None  # per sampled frame, the matrix that takes `positions` there
-    shapes: np.ndarray | None = None  # positions before the pose, at each of `shape_frames`
+    fuel: np.ndarray | None = None  # (vertices,): painted, from 0 to 1
+    wind: np.ndarray = dataclasses.field(default_factory=lambda: np.zeros(3))  # (3,), in force-field strength
+    poses: np.ndarray | None = None  # (sampled frames, 4, 4): what takes `positions` there
+    shapes: np.ndarray | None = None  # (shape frames, vertices, 3): positions before the pose
     shape_frames: np.ndarray | None = None
 
     @property
@@ -30,7 +30,7 @@ class Body:
 class Igniter:
     """With one place it lights the nearest vertex. With one per sampled frame it is a torch."""
 
-    places: np.ndarray
+    places: np.ndarray  # (1, 3) or (sampled frames, 3)
     frame: float
     reach: float = 0.1
     last_frame: float = np.inf
@@ -40,7 +40,7 @@ class Igniter:
 class Extinguisher:
     """A unit ball or cube, placed by one matrix or by one per sampled frame."""
 
-    matrices: np.ndarray
+    matrices: np.ndarray  # (1, 4, 4) or (sampled frames, 4, 4)
     frame: float
     is_box: bool = False
 
@@ -59,7 +59,7 @@ class Setup:
 
 @dataclasses.dataclass
 class Burn:
-    """A result, per vertex. Infinity means never."""
+    """A result, as arrays of (vertices,). Infinity means never."""
 
     arrival: np.ndarray  # of flame, or of heat where the material cannot burn
     end: np.ndarray

@@ -9,11 +9,12 @@ from .surface import Surface
 
 
 def transformed(matrix: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """(points, 3) through a matrix of (4, 4)."""
     return np.asarray(points @ matrix[:3, :3].T + matrix[:3, 3])
 
 
 def inverted(matrices: np.ndarray) -> np.ndarray:
-    """An object scaled to nothing has no inverse. It is put far away, where it touches nothing."""
+    """Of (..., 4, 4). An object scaled to nothing has no inverse, so it is put far away, where it touches nothing."""
     flat = np.abs(np.linalg.det(matrices)) < 1e-24
     away = np.eye(4)
     away[:3, 3] = 1e12
@@ -21,10 +22,13 @@ def inverted(matrices: np.ndarray) -> np.ndarray:
 
 
 def box_corners(boxes: np.ndarray) -> np.ndarray:
+    """From the low and the high corner, (..., 2, 3), to all of them, (..., 8, 3)."""
     return np.stack([boxes[..., pick, (0, 1, 2)] for pick in itertools.product((0, 1), repeat=3)], axis=-2)
 
 
 class Track:
+    """For each of the sampled `frames`: `poses` and `inverses` of (4, 4), and `boxes` of (2, 3), in metres."""
+
     def __init__(self, body: Body, surface: Surface, frames: np.ndarray) -> None:
         self.body, self.surface, self.frames = body, surface, frames
         self.deforms = body.shapes is not None
@@ -41,7 +45,7 @@ class Track:
         self.poses = np.broadcast_to(self.poses, (len(frames), 4, 4))
 
     def shape(self, frame: float, vertices: np.ndarray | slice = slice(None)) -> np.ndarray:
-        """Positions before the pose is applied."""
+        """(vertices, 3), in metres, before the pose is applied."""
         shapes, frames = self.body.shapes, self.body.shape_frames
         if shapes is None or frames is None:
             return self.surface.positions if isinstance(vertices, slice) else self.surface.positions[vertices]
@@ -55,13 +59,14 @@ class Track:
         return int(np.abs(self.frames - frame).argmin())
 
     def positions(self, sample: int) -> np.ndarray:
+        """(vertices, 3), in metres in world space."""
         shape = self.shape(self.frames[sample])
         return shape if self.body.poses is None else transformed(self.poses[sample], shape)
 
     def touch(
         self, sample: int, points: np.ndarray, reach: float, avoided: np.ndarray | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The world-space points within reach at a sampled frame, and the vertex that each touches."""
+        """The indices of those world-space (points, 3) that are within `reach` metres, and the vertex each touches."""
         self.surface.tree.reshape(self.shape(self.frames[sample]))
         if self.body.poses is not None:
             points = transformed(self.inverses[sample], points)

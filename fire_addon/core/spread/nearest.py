@@ -139,6 +139,8 @@ def spatial_order(positions: np.ndarray, triangles: np.ndarray) -> np.ndarray:
 
 
 class Tree:
+    """Nested boxes over `triangles` (count, 3). `positions` is (vertices, 3), and `parts` numbers their loose parts."""
+
     def __init__(self, positions: np.ndarray, triangles: np.ndarray, parts: np.ndarray) -> None:
         loose = np.flatnonzero(np.bincount(triangles.ravel(), minlength=len(positions)) == 0).astype(np.int32)
         triangles = np.concatenate([triangles, np.repeat(loose[:, None], 3, axis=1)])
@@ -157,7 +159,7 @@ class Tree:
     def nearest(
         self, points: np.ndarray, reach: float = np.inf, avoided: np.ndarray | None = None
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The points within reach, and the corners and weights of the nearest place to each.
+        """Which of (points, 3) are within reach, and for the nearest place to each, corners and weights of (hits, 3).
 
         Each point may have a row of loose parts to leave out.
         """
@@ -179,5 +181,5 @@ class Tree:
 
 
 def nearest_among(candidates: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """For each point, the index of the nearest candidate."""
+    """For each of (points, 3), the index of the nearest of (candidates, 3)."""
     return Tree(candidates, np.empty((0, 3), np.int32), np.zeros(len(candidates), np.int32)).touch(points)[1]

@@ -31,7 +31,7 @@ def _add_octave(points: np.ndarray, frequency: float, weight: float, seed: int, 
 
 
 def noise(points: np.ndarray, wavelength: float, seed: int, octaves: int = 1) -> np.ndarray:
-    """Values from -1 to 1."""
+    """float32 from -1 to 1, one for each of (points, 3). `wavelength` is in their unit."""
     total = np.zeros(len(points), np.float32)
     weights = 0.6 ** np.arange(octaves)
     for octave, weight in enumerate(weights / np.linalg.norm(weights)):

@@ -31,20 +31,21 @@ class Solution(NamedTuple):
 
 
 def wind_lift(wind: np.ndarray) -> np.ndarray:
-    """Wind as a share of buoyancy. It levels off, since thin fuels stop speeding up in a gale."""
+    """Wind of (3,) as a share of buoyancy. It levels off, since thin fuels stop speeding up in a gale."""
     strength = float(np.linalg.norm(wind))
     return np.asarray(wind * (1.2 * np.tanh(strength / 2.5) / strength) if strength else wind, np.float64)
 
 
-def _pace(body: Body, surface: Surface) -> np.ndarray:
+def _slowness(body: Body, surface: Surface) -> np.ndarray:
+    """Seconds per metre, sideways, at each of the (vertices,)."""
     material, is_sphere = body.material, body.is_sphere
     speed = material.sphere_speed if is_sphere else material.speed_sideways / 1000
-    pace = np.full(len(surface.positions), 1 / speed, np.float32)
+    slowness = np.full(len(surface.positions), 1 / speed, np.float32)
     if material.irregularity:
         # A front averages the noise along its path, and a sphere does not.
         amount = material.irregularity * (0.5 if is_sphere else 1.8)
-        pace *= np.exp(amount * noise(surface.centred, surface.size / 7, body.settings.seed, octaves=3))
-    return pace
+        slowness *= np.exp(amount * noise(surface.centred, surface.size / 7, body.settings.seed, octaves=3))
+    return slowness
 
 
 def _fuel(body: Body, surface: Surface) -> np.ndarray:
@@ -82,7 +83,7 @@ class _Scene:
             _joined([surface.positions for surface in surfaces]),
             *fans,
             np.repeat(np.arange(len(counts), dtype=np.int32), counts),
-            _joined([_pace(track.body, track.surface) for track in self.tracks]),
+            _joined([_slowness(track.body, track.surface) for track in self.tracks]),
             _joined([_fuel(track.body, track.surface) for track in self.tracks]),
         )
         self.bodies = front.Bodies(

@@ -137,7 +137,10 @@ def _coincident(positions: np.ndarray, candidates: np.ndarray, tolerance: float)
 
 
 class Surface:
-    """Its vertices are the welded ones: `kept` picks them from the mesh's, and `welded` leads the other way."""
+    """Made of `positions` (vertices, 3), in metres, and `triangles` (count, 3) of their indices.
+
+    Its vertices are the welded ones: `kept` picks them from the mesh's, and `welded` leads the other way.
+    """
 
     def __init__(self, positions: np.ndarray, triangles: np.ndarray) -> None:
         positions = np.ascontiguousarray(positions, np.float32)
@@ -170,6 +173,7 @@ class Surface:
 
     @functools.cached_property
     def vertex_areas(self) -> np.ndarray:
+        """(vertices,), in square metres."""
         return np.asarray(sum(np.bincount(corner, self.areas, len(self.positions)) for corner in self.triangles.T) / 3)
 
     @functools.cached_property
@@ -187,14 +191,14 @@ class Surface:
 
     @functools.cached_property
     def normals(self) -> np.ndarray:
-        """A solid's point outward, even under a negative scale."""
+        """Unit vectors of (vertices, 3). A solid's point outward, even under a negative scale."""
         summed = self._area_normals
         lengths = np.maximum(np.sqrt(np.einsum("ij,ij->i", summed, summed)), 1e-30)
         is_inside_out = self.is_solid and np.einsum("ij,ij->", summed, self.centred) < 0
         return np.asarray(summed / (-lengths if is_inside_out else lengths)[:, None], np.float32)
 
     def blurred(self, values: np.ndarray, rounds: int) -> np.ndarray:
-        """Average each value with its neighbours'. Infinite ones are left out, so finite ones grow into them."""
+        """Average each of (vertices,) with its neighbours. Infinite ones are left out, so finite ones fill them."""
         values = np.ascontiguousarray(values, np.float32)
         for _ in range(rounds):
             values = _average(*self.fans, values)

@@ -60,7 +60,7 @@ def find_sparks(igniters: list[Igniter], tracks: list[Track], starts: np.ndarray
 
 
 def wet_frames(extinguishers: list[Extinguisher], track: Track) -> np.ndarray:
-    """When each vertex is first inside an extinguisher. It stays wet from then on."""
+    """The frame at which each of the (vertices,) is first inside an extinguisher. It stays wet from then on."""
     wet = np.full(len(track.surface.positions), np.inf)
     for extinguisher in extinguishers:
         inverses = np.broadcast_to(inverted(extinguisher.matrices), (len(track.frames), 4, 4))

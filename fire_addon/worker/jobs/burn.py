@@ -3,13 +3,13 @@
 import numpy as np
 
 from ...core.spread import solve as spread
+from ...core.spread.attributes import BurnAttributes, attributes_of, rise_and_cooling
 from ...core.spread.deformation import offsets_of
-from ...core.spread.emitters import Emitters, emitters_of, most_at_once, typical_height, within_budget
+from ...core.spread.emitters import Emitters, emitters_of, peak_count, typical_height, within_budget
 from ...core.spread.lamps import lamps_of
 from ...core.spread.model import Body, Burn, Extinguisher, Igniter, Setup
 from ...core.spread.motion import Track
 from ...core.spread.nearest import nearest_among
-from ...core.spread.stages import Stages, pacing, stages_of
 from ...core.spread.surface import Surface
 from ...settings.materials import NEVER, BurnSettings, MaterialSettings, ObjectSettings
 from ...settings.schema import updated
@@ -51,7 +51,10 @@ def _result(
 ) -> SolvedBody:
     body, surface = track.body, track.surface
     table = np.vstack(
-        [*stages_of(body, surface, burn, frames_per_second), offsets_of(body, surface, np.isfinite(burn.arrival)).T],
+        [
+            *attributes_of(body, surface, burn, frames_per_second),
+            offsets_of(body, surface, np.isfinite(burn.arrival)).T,
+        ],
         dtype=np.float32,
     )
     vertices = np.arange(len(body.positions))[surface.kept][emitters.vertex]
@@ -60,15 +63,15 @@ def _result(
         meshes.append(_for_render_mesh(table, surface, render_positions))
         render_vertices = nearest_among(render_positions, body.positions[vertices])
     reached = np.isfinite(burn.arrival)
-    rise, cooling = pacing(burn, body.material.combustible)
+    rise, cooling = rise_and_cooling(burn, body.material.combustible)
     return {
-        "meshes": [{**dict(zip(Stages._fields, mesh, strict=False)), "offset": mesh[-3:].T} for mesh in meshes],
+        "meshes": [{**dict(zip(BurnAttributes._fields, mesh, strict=False)), "offset": mesh[-3:].T} for mesh in meshes],
         "emitters": emitters._asdict()
         | {"vertex": vertices, "render_vertex": render_vertices, "normal": surface.normals[emitters.vertex]},
         "size": surface.size,
         "height": typical_height(emitters, body, surface),
         "is_solid": surface.is_solid,
-        "crowd": most_at_once([emitters]),
+        "crowd": peak_count([emitters]),
         "lean": spread.wind_lift(body.wind),
         "rise": rise,
         "cooling": cooling,

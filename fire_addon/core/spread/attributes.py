@@ -13,8 +13,11 @@ _FULL_EXPOSURE = 4.0
 _SHORTEST = 0.01  # frames
 
 
-class Stages(NamedTuple):
-    """Exposure is 0 untouched, 1 at the front and more behind it. It gains 1 in `lead` frames, up to `limit`."""
+class BurnAttributes(NamedTuple):
+    """Each is of (vertices,), with times in scene frames.
+
+    Exposure is 0 untouched, 1 at the front and more behind it. It gains 1 in `lead` frames, up to `limit`.
+    """
 
     ignition: np.ndarray
     burnout: np.ndarray
@@ -23,7 +26,7 @@ class Stages(NamedTuple):
     end: np.ndarray  # when cooling begins
     spent: np.ndarray
     limit: np.ndarray
-    peak: np.ndarray  # temperature
+    peak: np.ndarray  # temperature, in degrees Celsius
 
 
 def _rounds(surface: Surface) -> int:
@@ -31,7 +34,7 @@ def _rounds(surface: Surface) -> int:
     return int(np.clip(len(surface.positions) ** 0.5 / 25, 3, 12))
 
 
-def _flaming(body: Body, surface: Surface, burn: Burn) -> Stages:
+def _flaming(body: Body, surface: Surface, burn: Burn) -> BurnAttributes:
     material, lit = body.material, np.isfinite(burn.arrival)
     arrival, end = burn.arrival, burn.end
     lead = surface.blurred(np.where(lit, surface.change_over(arrival, _SCORCH_WIDTH * surface.size), np.inf), 2)
@@ -49,10 +52,10 @@ def _flaming(body: Body, surface: Surface, burn: Burn) -> Stages:
             limit = np.minimum(limit, 0.4 * inside + 3 * burn.strength)
         warmed = ROOM_TEMPERATURE + 0.9 * inside * (material.ignition_temperature - ROOM_TEMPERATURE)
         peak = np.where(lit, peak, warmed)
-    return Stages(burn.arrival, burn.end, arrival, lead, end, burn.spent, limit, peak)
+    return BurnAttributes(burn.arrival, burn.end, arrival, lead, end, burn.spent, limit, peak)
 
 
-def _heated(body: Body, surface: Surface, burn: Burn, frames_per_second: float) -> Stages:
+def _heated(body: Body, surface: Surface, burn: Burn, frames_per_second: float) -> BurnAttributes:
     material, reached = body.material, np.isfinite(burn.arrival)
     lead = np.full(len(reached), 3 * material.ignition_delay * surface.bulk * frames_per_second)
     lead = np.minimum(lead, 0.8 * (burn.end[reached] - burn.arrival[reached]).max(initial=_SHORTEST))
@@ -61,18 +64,20 @@ def _heated(body: Body, surface: Surface, burn: Burn, frames_per_second: float) 
     strength = surface.blurred(burn.strength, 2)
     peak = ROOM_TEMPERATURE + (material.peak_temperature - ROOM_TEMPERATURE) * strength**0.6
     never = np.full(len(reached), np.inf)
-    return Stages(never, never, arrival + lead, lead, end, burn.spent, 0.95 * strength**0.7, peak)
+    return BurnAttributes(never, never, arrival + lead, lead, end, burn.spent, 0.95 * strength**0.7, peak)
 
 
-def stages_of(body: Body, surface: Surface, burn: Burn, frames_per_second: float) -> Stages:
+def attributes_of(body: Body, surface: Surface, burn: Burn, frames_per_second: float) -> BurnAttributes:
     """`frames_per_second` counts scene frames per simulated second. Every value is finite."""
     combustible = body.material.combustible
-    stages = _flaming(body, surface, burn) if combustible else _heated(body, surface, burn, frames_per_second)
-    stages = stages._replace(lead=np.where(np.isfinite(stages.lead), np.maximum(stages.lead, _SHORTEST), 1))
-    return Stages(*(np.minimum(item, NEVER).astype(np.float32) for item in stages))
+    attributes = _flaming(body, surface, burn) if combustible else _heated(body, surface, burn, frames_per_second)
+    attributes = attributes._replace(
+        lead=np.where(np.isfinite(attributes.lead), np.maximum(attributes.lead, _SHORTEST), 1)
+    )
+    return BurnAttributes(*(np.minimum(item, NEVER).astype(np.float32) for item in attributes))
 
 
-def pacing(burn: Burn, combustible: bool) -> tuple[float, float]:
+def rise_and_cooling(burn: Burn, combustible: bool) -> tuple[float, float]:
     """The frames that a spot takes to reach its peak, and in which it cools to about a third."""
     reached = np.flatnonzero(np.isfinite(burn.arrival))
     reached = reached[:: len(reached) // 2000 + 1]
