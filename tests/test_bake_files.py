@@ -13,6 +13,7 @@ from PIL import Image
 
 from fire_addon.cli.main import main
 from fire_addon.errors import FireError, InputError
+from fire_addon.files.exr import write_exr
 from fire_addon.files.manifest import read_manifest
 from fire_addon.files.png import write_png
 from fire_addon.files.staging import staged
@@ -91,10 +92,10 @@ def test_an_unknown_preset_gets_a_suggestion(tmp_path, capsys):
     assert "Did you mean 'campfire'" in capsys.readouterr().err
 
 
-def bake_in_a_child(folder, prelude):
+def bake_in_a_child(folder, prelude, *options):
     script = f"{prelude}\nfrom fire_addon.cli.main import main\nraise SystemExit(main())"
     command = [sys.executable, "-B", "-c", script, "bake", "classic", "--out", folder, "--size", "128", "--frames", "4"]
-    return subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
+    return subprocess.run([*command, *options], cwd=ROOT, capture_output=True, text=True, check=False)
 
 
 NO_ROOM = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))"
@@ -119,6 +120,14 @@ def test_a_folder_that_cannot_be_written_keeps_the_previous_bake(prelude, cause,
     tmp_path.chmod(0o755)
     assert run.returncode == 1 and os.strerror(cause) in run.stderr and "Traceback" not in run.stderr
     assert contents(tmp_path) == before and bake(tmp_path) == 0
+
+
+def test_an_exr_that_cannot_be_written_keeps_the_previous_bake(tmp_path):
+    bake(tmp_path)
+    before = contents(tmp_path)
+    with pytest.raises(FireError, match="Cannot write to"), staged(tmp_path, [], lambda folder: []) as aside:
+        write_exr(aside / "missing" / "light.exr", np.ones((64, 64, 4)))
+    assert contents(tmp_path) == before
 
 
 def test_a_swap_that_is_killed_half_way_is_undone_by_the_next(tmp_path):

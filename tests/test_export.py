@@ -5,6 +5,7 @@ import shutil
 import zlib
 
 import numpy as np
+import OpenEXR
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
@@ -13,18 +14,18 @@ from scipy import ndimage
 
 from fire_addon.core.image.palette import to_linear
 from fire_addon.errors import Cancelled, InputError
-from fire_addon.files.exr import ExrWriter
-from fire_addon.files.png import deflate_alone, write_deflated
+from fire_addon.files.png import PngStream, deflate_alone
+from fire_addon.files.sheet import sheet_writer
 from fire_addon.settings.export import ExportSettings
-from fire_addon.settings.layout import Cell, plan_layout
+from fire_addon.settings.grid import sheet_grid
+from fire_addon.settings.layout import Cell, Layout, Window, checked_grid, plan_layout
 from fire_addon.worker.jobs import run_job
 from fire_addon.worker.requests import ExportBake
 from support.exports import bake, blob, cells, contents, picture, premultiplied, run, table, write_footage
 
 
 def read_exr(path):
-    exr = pytest.importorskip("OpenEXR")
-    return exr.File(str(path)).channels()["RGBA"].pixels
+    return OpenEXR.File(str(path)).channels()["RGBA"].pixels
 
 
 @pytest.fixture(scope="module")
@@ -71,20 +72,39 @@ def test_every_layout_keeps_the_picture_whole_inside_its_border(data):
 def test_bands_compressed_apart_make_one_png(heights, width, channels):
     pixels = np.random.default_rng(width).integers(0, 256, (sum(heights), width, channels), np.uint8)
     file, bands = io.BytesIO(), [deflate_alone(band) for band in np.split(pixels, np.cumsum(heights)[:-1])]
-    write_deflated(file, width, len(pixels), channels, bands)
+    png = PngStream(file, width, len(pixels), channels)
+    for band in bands:
+        png.add(band)
+    png.finish()
     assert (picture(file) == pixels).all()
     zlib.decompress(b"\x78\x01" + b"".join(band.data for band in bands) + file.getvalue()[-22:-16])  # the checksum
 
 
-@given(st.lists(st.integers(1, 40), min_size=1, max_size=4), st.integers(1, 50), st.booleans())
-def test_openexr_reads_back_every_half_float(tmp_path, heights, width, is_noise):
-    light = (np.random.default_rng(width).lognormal(0, 2, (sum(heights), width, 4)) * is_noise).astype(np.float16)
-    with (tmp_path / "light.exr").open("wb") as file:
-        writer = ExrWriter(file, width, len(light))
-        for band in np.split(light, np.cumsum(heights)[:-1]):
-            writer.add(band)
-        writer.finish()
-    assert (read_exr(tmp_path / "light.exr") == light).all()
+@given(st.integers(1, 11), st.integers(1, 4), st.sampled_from([3, 33, 450]), st.sampled_from(["png", "exr"]))
+def test_a_sheet_holds_every_cell_in_order_and_the_rest_is_clear(tmp_path, frames, columns, side, kind):
+    columns, random = min(columns, frames), np.random.default_rng(frames)
+    rows, path = -(-frames // columns), tmp_path / f"sheet.{kind}"
+    made = random.integers(1, 256, (frames, side, side, 4)).astype(np.uint8 if kind == "png" else np.float16)
+    with sheet_writer(path, Layout(frames, columns, rows, columns * side, rows * side, Window(), 1, 0, False)) as add:
+        for cell in made:
+            add(cell.copy)
+    found = cells((picture if kind == "png" else read_exr)(path), {"rows": rows, "columns": columns, "frames": None})
+    assert (found[:frames] == made).all() and not found[frames:, ..., 3].any()
+
+
+@pytest.mark.parametrize(
+    ("frames", "width", "height", "own", "engines"),
+    [
+        (64, 512, 512, (8, 8), (8, 8)),
+        (7, 64, 64, (3, 3), (7, 1)),
+        (20, 64, 64, (5, 4), (5, 4)),
+        (16, 64, 256, (4, 4), (8, 2)),
+        (61, 512, 512, (8, 8), (8, 8)),
+    ],
+)
+def test_grids_are_those_that_users_know(frames, width, height, own, engines):
+    assert sheet_grid(frames, width, height) == own
+    assert checked_grid(ExportSettings("web"), frames, width, height) == engines
 
 
 def test_an_unscaled_sheet_holds_the_bakes_own_pixels_where_the_anchor_says(baked):
@@ -162,13 +182,6 @@ def test_exporting_later_gives_what_the_bake_would_have(tmp_path, preset):
     bake(tmp_path / "at once", *options, preset=preset, frames=4)
     assert run("export", bake(tmp_path / "later", preset=preset, frames=4), *options) == 0
     assert contents(tmp_path / "later/godot") == contents(tmp_path / "at once/godot")
-
-
-def test_passes_are_refused_if_the_settings_now_give_another_fire(baked, capsys):
-    record = baked / "bake.json"
-    record.write_text(record.read_text().replace('"seed": 0', '"seed": 5'))
-    assert run("export", baked, "--target", "web", "--data") == 2
-    assert "Bake it again" in capsys.readouterr().err
 
 
 def test_a_fire_that_tiles_fills_its_cells_from_side_to_side(tmp_path):

@@ -94,18 +94,15 @@ def test_footage_plays_on_one_card_and_exports(scene, tmp_path):
     assert table(tmp_path / "web/export.json")["frames"] == 4
 
 
-def test_blender_reads_our_exr_and_its_own_library_reads_exr_footage(scene, tmp_path):
+def test_blender_reads_our_exr_and_takes_exr_footage(scene, tmp_path):
     import bpy
 
     light = np.zeros((20, 32, 4), np.float32)
     light[2:6, 3:9] = 12, 3, 0.25, 1
     write_exr(tmp_path / "blast1.exr", light)
-    bpy.utils.expose_bundled_modules()
     scene.fire.export.format = "EXR"
     from fire_addon.scene.footage import footage_folder
-    from fire_addon.scene.services import stop_worker
 
-    stop_worker()  # The next one finds the bundled modules.
     bpy.ops.fire.import_footage(filepath=str(tmp_path / "blast1.exr"))
     assert (levels_of(footage_folder(bpy.context.object) / "sheet.exr")[::-1] == light).all()
 

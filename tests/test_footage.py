@@ -41,7 +41,6 @@ def test_black_becomes_clear_unless_that_is_turned_off(tmp_path):
 
 
 def test_exr_footage_keeps_its_range_and_its_light_without_alpha(tmp_path):
-    pytest.importorskip("OpenEXR")
     light = np.zeros((32, 48, 4), np.float32)
     light[8:16, 8:16], light[20:24, 20:24] = (20, 6, 0.5, 1), (0.5, 0.2, 0, 0)
     for number in 1, 2:
@@ -83,7 +82,6 @@ def test_footage_is_never_replaced_by_its_own_bake(tmp_path, capsys):
 
 
 def test_scaling_hdr_light_leaves_no_dark_ring_around_a_spark(tmp_path):
-    pytest.importorskip("OpenEXR")
     light = np.full((100, 100, 4), 0.5, np.float32)
     light[50, 50, :3] = 1000
     write_exr(tmp_path / "spark1.exr", light)

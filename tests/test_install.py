@@ -38,6 +38,7 @@ import importlib.util, sys, threading, bpy
 assert not importlib.util.find_spec("numba")
 bpy.ops.extensions.package_install_files(filepath=sys.argv[1], repo="user_default", enable_on_install=True)
 assert "bl_ext.user_default.fire_addon" in bpy.context.preferences.addons
+bpy.context.scene.fire.export.format = "EXR"
 bpy.ops.fire.bake(preset="logo", directory=sys.argv[2], width=48, height=48, frames=4)
 assert "Logo" in bpy.data.objects and "numba" not in sys.modules and threading.active_count() == 1
 """
@@ -50,7 +51,7 @@ def test_the_zip_bakes_in_a_blender_that_has_no_numba(addon, tmp_path):
         tmp_path, "bpy", "numpy", "requests", "urllib3", "idna", "certifi", "charset", "attr", "cattr", "typing_ext"
     )
     run(python, "-c", IN_BLENDER, extension_zip(), tmp_path / "out", cwd=tmp_path, BLENDER_USER_RESOURCES=str(tmp_path))
-    assert (tmp_path / "out" / "sheet.png").exists()
+    assert (tmp_path / "out" / "sheet.exr").exists()
 
 
 @pytest.mark.install
@@ -65,9 +66,21 @@ def test_pip_installs_a_command_that_bakes(source, tmp_path):
     package = next(tmp_path.glob("*.whl")) if source == "wheel" else f"git+{ROOT.as_uri()}"
     run(*pip, "--python", python, "install", "--no-compile", package, cwd=tmp_path)
     run(
-        python.with_name("fire-addon"), "bake", "classic", "--out", "out", "--size", "32", "--frames", "4", cwd=tmp_path
+        python.with_name("fire-addon"),
+        "bake",
+        "classic",
+        "--out",
+        "out",
+        "--size",
+        "32",
+        "--frames",
+        "4",
+        "--format",
+        "exr",
+        cwd=tmp_path,
     )
     assert json.loads((tmp_path / "out" / "bake.json").read_text())["frames"] == 4
+    assert (tmp_path / "out" / "sheet.exr").exists()
 
 
 def test_the_add_on_enables_without_its_packages_and_the_script_can_exit(addon):

@@ -17,7 +17,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 DOWNLOADS = ROOT / "build" / "wheels"
 PYTHONS = ("3.11", "3.13")  # Blender 4.3 to 5.0, and 5.1 onwards
-SHARED = ("pillow==13.0.0", "tomli-w==1.2.0")
+SHARED = ("openexr==3.5.5", "pillow==13.0.0", "tomli-w==1.2.0")
 NUMBA = ("numba==0.68.1", "llvmlite==0.50.0")
 NUMBA_ON_INTEL_MACS = ("numba==0.62.1", "llvmlite==0.45.1")
 PIP_PLATFORMS = {

@@ -1,16 +1,16 @@
 """The pictures of a bake: the sequence, the sheet and the preview."""
 
-from collections import deque
 from collections.abc import Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 
+from ..settings.layout import Layout
 from . import manifest
 from .png import write_png
 from .preview import PreviewWriter
-from .sheet import SheetWriter
+from .sheet import sheet_writer
+from .write_queue import WriteQueue
 
 SHEET, PREVIEW = "sheet.png", "preview.png"
 _QUEUED_BYTES = 48 << 20
@@ -29,25 +29,22 @@ def baked_files(folder: Path) -> list[str]:
     return [*manifest.read_manifest(folder).files, manifest.NAME] if (folder / manifest.NAME).exists() else []
 
 
-def write_pictures(folder: Path, frames: Iterable[np.ndarray], count: int, grid: tuple[int, int], fps: float) -> None:
-    """Each kind of file has a thread, since zlib works without the GIL."""
+def write_pictures(folder: Path, frames: Iterable[np.ndarray], layout: Layout, fps: float) -> None:
+    """Each frame is uint8 RGBA of (height, width, 4), top row first. Each kind of file has its own threads."""
     (folder / "frames").mkdir(exist_ok=True)
+    cell = layout.cell(0)
+    waiting = max(1, _QUEUED_BYTES // (4 * cell.width * cell.height))
     with (
-        (folder / SHEET).open("wb") as sheet_file,
+        sheet_writer(folder / SHEET, layout) as add_cell,
         (folder / PREVIEW).open("wb") as preview_file,
-        ThreadPoolExecutor(1) as for_sheet,
-        ThreadPoolExecutor(1) as for_preview,
-        ThreadPoolExecutor(2) as for_frames,
+        WriteQueue(1, waiting) as for_preview,
+        WriteQueue(2, waiting) as for_frames,
     ):
-        sheet, preview = SheetWriter(sheet_file, *grid), PreviewWriter(preview_file, count, fps)
-        queued: deque[Future[None]] = deque()
+        preview = PreviewWriter(preview_file, layout.frames, fps)
         for index, pixels in enumerate(frames):
-            queued.append(for_sheet.submit(sheet.add, pixels))
-            queued.append(for_preview.submit(preview.add, pixels))
-            queued.append(for_frames.submit(write_png, folder / frame_name(index), pixels))
-            while len(queued) > 3 * max(1, _QUEUED_BYTES // pixels.nbytes):
-                queued.popleft().result()
-        for writing in queued:
-            writing.result()
-        sheet.finish()
-        preview.finish()
+            for_frames.put(write_png, folder / frame_name(index), pixels)
+            for_preview.put(preview.add, pixels)
+            add_cell(pixels.view)
+        for_preview.put(preview.finish)
+        for_preview.finish()
+        for_frames.finish()

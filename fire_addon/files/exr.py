@@ -1,77 +1,54 @@
-"""A streaming writer of half-float OpenEXR files, so that an export needs no library beyond numpy."""
+"""OpenEXR files, through the library of that name. Not every Blender has OpenImageIO's Python module."""
 
-import struct
-import zlib
+import importlib
 from pathlib import Path
-from typing import BinaryIO
+from types import ModuleType
 
 import numpy as np
 
-_MAGIC = struct.pack("<II", 20000630, 2)
-_HALF, _ZIP, _ROWS_PER_BLOCK = 1, 3, 16
+from ..errors import FireError
+
+_BRIGHTEST = 65504
 
 
-def _attribute(name: str, kind: str, value: bytes) -> bytes:
-    return f"{name}\0{kind}\0".encode() + struct.pack("<I", len(value)) + value
-
-
-def _header(width: int, height: int) -> bytes:
-    channels = b"".join(name + struct.pack("<xi4xii", _HALF, 1, 1) for name in (b"A", b"B", b"G", b"R"))
-    window = struct.pack("<4i", 0, 0, width - 1, height - 1)
-    attributes = (
-        ("channels", "chlist", channels + b"\0"),
-        ("compression", "compression", bytes([_ZIP])),
-        ("dataWindow", "box2i", window),
-        ("displayWindow", "box2i", window),
-        ("lineOrder", "lineOrder", b"\0"),
-        ("pixelAspectRatio", "float", struct.pack("<f", 1)),
-        ("screenWindowCenter", "v2f", struct.pack("<2f", 0, 0)),
-        ("screenWindowWidth", "float", struct.pack("<f", 1)),
-    )
-    return _MAGIC + b"".join(_attribute(*attribute) for attribute in attributes) + b"\0"
-
-
-def _packed(rows: np.ndarray) -> bytes:
-    """Each row holds its channels one after another, by name. Low bytes go first, and all are stored as steps."""
-    plain = np.ascontiguousarray(rows[..., ::-1].swapaxes(1, 2), "<f2").reshape(-1).view(np.uint8)
-    steps = np.concatenate([plain[::2], plain[1::2]])
-    steps[1:] = np.diff(steps) + np.uint8(128)
-    deflate = zlib.compressobj(1, strategy=zlib.Z_RLE)
-    packed = deflate.compress(steps.data) + deflate.flush()
-    return packed if len(packed) < len(plain) else plain.tobytes()
-
-
-class ExrWriter:
-    """Takes bands of premultiplied linear RGBA, from the top down."""
-
-    def __init__(self, file: BinaryIO, width: int, height: int) -> None:
-        self._file, self._height, self._left_over = file, height, np.empty((0, width, 4), np.float16)
-        self._offsets: list[int] = []
-        file.write(_header(width, height))
-        self._table = file.tell()
-        file.write(bytes(8 * -(-height // _ROWS_PER_BLOCK)))
-
-    def add(self, band: np.ndarray) -> None:
-        rows = np.concatenate([self._left_over, band]) if len(self._left_over) else band
-        whole = len(rows) - len(rows) % _ROWS_PER_BLOCK
-        for top in range(0, whole, _ROWS_PER_BLOCK):
-            self._write(rows[top : top + _ROWS_PER_BLOCK])
-        self._left_over = rows[whole:].copy()
-
-    def finish(self) -> None:
-        if len(self._left_over):
-            self._write(self._left_over)
-        self._file.seek(self._table)
-        self._file.write(np.array(self._offsets, "<u8").tobytes())
-
-    def _write(self, rows: np.ndarray) -> None:
-        packed, top = _packed(rows), len(self._offsets) * _ROWS_PER_BLOCK
-        self._offsets.append(self._file.tell())
-        self._file.write(struct.pack("<ii", top, len(packed)) + packed)
+def _library() -> ModuleType:
+    try:
+        return importlib.import_module("OpenEXR")
+    except ImportError as error:
+        advice = "Reinstall the zip that matches your system, or run 'pip install OpenEXR'."
+        raise FireError(f"OpenEXR cannot be loaded ({error}). {advice}") from error
 
 
 def write_exr(path: Path, light: np.ndarray) -> None:
-    with path.open("wb") as file:
-        writer = ExrWriter(file, light.shape[1], light.shape[0])
-        writer.add(light)
-        writer.finish()
+    """Write premultiplied linear RGBA of (height, width, 4), top row first, as half floats."""
+    exr = _library()
+    header = {"compression": exr.ZIP_COMPRESSION, "type": exr.scanlineimage}
+    try:
+        exr.File(header, {"RGBA": np.ascontiguousarray(light, np.float16)}).write(str(path))
+    except RuntimeError as error:
+        raise OSError(str(error).rstrip(".")) from error
+
+
+def exr_size(path: Path) -> tuple[int, int]:
+    """The width and the height, from the header alone."""
+    low, high = _library().File(str(path), header_only=True).header()["displayWindow"]
+    return int(high[0] - low[0] + 1), int(high[1] - low[1] + 1)
+
+
+def read_exr(path: Path) -> np.ndarray:
+    """The main layer as finite float32 RGBA of (height, width, 4), top row first."""
+    (width, height), file = exr_size(path), _library().File(str(path), separate_channels=True)
+    channels = {name: channel.pixels for name, channel in file.channels().items()}
+    left, top = file.header()["dataWindow"][0] - file.header()["displayWindow"][0]  # A renderer may store only a part.
+    colours = [name[:-1] for name in channels if name == "R" or name.endswith(".R")]
+    if not colours:
+        raise ValueError("it has no channel R")
+    layer = min(colours, key=lambda name: (bool(name), "Combined" not in name))
+    light = np.zeros((height, width, 4), np.float32)
+    light[..., 3] = layer + "A" not in channels
+    for index, name in enumerate("RGBA"):
+        if layer + name in channels:
+            part = channels[layer + name][max(-top, 0) :, max(-left, 0) :]
+            into = light[max(top, 0) :, max(left, 0) :, index][: part.shape[0], : part.shape[1]]
+            into[:] = part[: into.shape[0], : into.shape[1]]
+    return np.nan_to_num(light).clip(0, np.array([_BRIGHTEST] * 3 + [1], np.float32))

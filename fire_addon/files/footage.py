@@ -1,12 +1,10 @@
 """A user's image sequence: finding its frames, and reading them."""
 
-import importlib
 import itertools
 import re
 import warnings
 from collections import defaultdict
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -14,12 +12,12 @@ from PIL import Image
 from ..errors import InputError
 from ..settings.flames import FlameSettings
 from ..settings.schema import specs
+from .exr import exr_size, read_exr
 
 _FORMATS = ("PNG", "JPEG", "TGA", "TIFF", "WEBP", "BMP")
 _SUFFIXES = (".png", ".jpg", ".jpeg", ".tga", ".tif", ".tiff", ".webp", ".bmp", ".exr")
 _NUMBERED = re.compile(r"(.*?)([0-9]+)([^0-9]*)", re.DOTALL)
 _SIDE, _FRAMES = specs(FlameSettings)["width"], specs(FlameSettings)["frames"]
-_BRIGHTEST = 65504
 
 
 def _sequences(folder: Path) -> dict[tuple[str, str], list[tuple[int, Path]]]:
@@ -60,62 +58,6 @@ def find_frames(path: Path) -> list[Path]:
     return [file for _, file in frames]
 
 
-def _exr_library() -> Any:
-    """Blender bundles OpenImageIO. Elsewhere, OpenEXR is the smaller one to install."""
-    for name in "OpenImageIO", "OpenEXR":
-        try:
-            return importlib.import_module(name)
-        except ImportError:
-            continue
-    raise InputError("Reading EXR footage outside Blender needs a library. Run 'pip install OpenEXR'.")
-
-
-def _exr_size(path: Path) -> tuple[int, int]:
-    library = _exr_library()
-    if library.__name__ == "OpenEXR":
-        low, high = library.File(str(path), header_only=True).header()["displayWindow"]
-        return int(high[0] - low[0] + 1), int(high[1] - low[1] + 1)
-    if not (opened := library.ImageInput.open(str(path))):
-        raise ValueError(library.geterror())
-    spec = opened.spec()
-    opened.close()
-    return spec.full_width, spec.full_height
-
-
-def _exr_channels(path: Path) -> tuple[dict[str, np.ndarray], int, int]:
-    """The channels by name, and where they begin in the frame: a renderer may store only the part that it drew."""
-    library = _exr_library()
-    if library.__name__ == "OpenEXR":
-        file = library.File(str(path), separate_channels=True)
-        left, top = file.header()["dataWindow"][0] - file.header()["displayWindow"][0]
-        return {name: channel.pixels for name, channel in file.channels().items()}, left, top
-    buffer = library.ImageBuf(str(path))
-    spec, pixels = buffer.spec(), buffer.get_pixels(library.FLOAT)
-    if buffer.has_error:
-        raise ValueError(buffer.geterror())
-    return (
-        dict(zip(spec.channelnames, np.moveaxis(pixels, 2, 0), strict=True)),
-        spec.x - spec.full_x,
-        spec.y - spec.full_y,
-    )
-
-
-def _read_exr(path: Path) -> np.ndarray:
-    (width, height), (channels, left, top) = _exr_size(path), _exr_channels(path)
-    colours = [name[:-1] for name in channels if name == "R" or name.endswith(".R")]
-    if not colours:
-        raise ValueError("it has no channel R")
-    layer = min(colours, key=lambda name: (bool(name), "Combined" not in name))
-    light = np.zeros((height, width, 4), np.float32)
-    light[..., 3] = layer + "A" not in channels
-    for index, name in enumerate("RGBA"):
-        if layer + name in channels:
-            part = channels[layer + name][max(-top, 0) :, max(-left, 0) :]
-            into = light[max(top, 0) :, max(left, 0) :, index][: part.shape[0], : part.shape[1]]
-            into[:] = part[: into.shape[0], : into.shape[1]]
-    return np.nan_to_num(light).clip(0, np.array([_BRIGHTEST] * 3 + [1], np.float32))
-
-
 def _opened(path: Path) -> Image.Image:
     with warnings.catch_warnings(action="ignore"):
         return Image.open(path, formats=_FORMATS)
@@ -131,7 +73,7 @@ _READ_ERRORS = OSError, ValueError, SyntaxError, RuntimeError, Image.Decompressi
 def _size(path: Path) -> tuple[int, int]:
     try:
         if path.suffix.lower() == ".exr":
-            return _exr_size(path)
+            return exr_size(path)
         with _opened(path) as image:
             return image.size
     except _READ_ERRORS as error:
@@ -152,10 +94,10 @@ def common_size(frames: list[Path]) -> tuple[int, int]:
 
 
 def read_frame(path: Path) -> np.ndarray:
-    """RGBA: premultiplied linear floats from an EXR, and otherwise sRGB bytes with straight alpha."""
+    """RGBA of (height, width, 4), top row first: premultiplied linear floats from an EXR, or straight sRGB bytes."""
     try:
         if path.suffix.lower() == ".exr":
-            return _read_exr(path)
+            return read_exr(path)
         with _opened(path) as image:
             if image.mode.startswith("I"):  # Pillow would clip deep greys, not scale them.
                 return np.array(Image.fromarray((np.asarray(image) >> 8).astype(np.uint8)).convert("RGBA"))

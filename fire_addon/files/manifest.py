@@ -1,12 +1,15 @@
-"""`bake.json`: what a bake is, and which files belong to it."""
+"""The manifest, `bake.json`: what a bake is, and which files belong to it."""
 
 import dataclasses
 import json
 import math
+from collections.abc import Callable, Mapping
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import TypeGuard, cast
 
 from ..errors import InputError
+from ..settings.layout import Layout, Window
+from ..settings.schema import Values
 
 NAME = "bake.json"
 FORMAT_VERSION = 1
@@ -38,7 +41,7 @@ class Manifest:
     rows: int
     loop: str  # seamless, cross_fade, burn_through, or none for a one-shot
     files: list[str]  # relative to the bake's folder, with forward slashes
-    settings: dict[str, Any]
+    settings: Values
     extent: list[float]  # the width and height of a frame, in metres
     anchor: list[float]  # where the fire stands
     outline: list[list[float]]  # an anticlockwise convex polygon around all that any frame shows
@@ -49,18 +52,27 @@ class Manifest:
     obstacles: int | None = None  # how many meshes stood in the fire, which the settings do not hold
     volume: VolumeSummary | None = None
 
+    def layout(self) -> Layout:
+        """Of the bake's own sheet, whose cells are its frames as they are."""
+        size, tiles = (self.columns * self.width, self.rows * self.height), bool(self.settings.get("tile"))
+        return Layout(self.frames, self.columns, self.rows, *size, Window(), 1, 0, tiles)
 
-def _is_count(value: Any) -> bool:
+
+def _is_count(value: object) -> TypeGuard[int]:
     return type(value) is int and 0 < value <= 1 << 16
 
 
-def _are_numbers(value: Any, count: int | None = None) -> bool:
+def _are_numbers(value: object, count: int | None = None) -> TypeGuard[list[float]]:
     if not isinstance(value, list) or count not in (None, len(value)):
         return False
     return all(type(item) in (int, float) and abs(item) < 1e30 and math.isfinite(item) for item in value)
 
 
-def _stays_inside(name: Any) -> bool:
+def _is_positive(value: object) -> bool:
+    return _are_numbers(numbers := [value]) and numbers[0] > 0
+
+
+def _stays_inside(name: object) -> bool:
     if not isinstance(name, str) or any(character in name for character in "\\:\0"):
         return False
     path = PurePosixPath(name)
@@ -73,9 +85,9 @@ def _is_box(value: object) -> bool:
     return all(low <= high for low, high in zip(*value, strict=True))
 
 
-_CHECKS = {
+_CHECKS: dict[str, Callable[[object], bool]] = {
     **dict.fromkeys(("frames", "width", "height", "columns", "rows"), _is_count),
-    "fps": lambda value: _are_numbers([value]) and value > 0,
+    "fps": _is_positive,
     "loop": lambda value: isinstance(value, str),
     "files": lambda value: isinstance(value, list) and all(map(_stays_inside, value)),
     "settings": lambda value: isinstance(value, dict),
@@ -83,13 +95,13 @@ _CHECKS = {
     "anchor": lambda value: _are_numbers(value, 2),
     "outline": lambda value: isinstance(value, list) and len(value) > 2 and all(_are_numbers(at, 2) for at in value),
     "brightness": _are_numbers,
-    "motion_scale": lambda value: value is None or (_are_numbers([value]) and value > 0),
+    "motion_scale": lambda value: value is None or _is_positive(value),
     "motion_green": lambda value: value in (None, "up", "down"),
     "obstacles": lambda value: value is None or _is_count(value),
 }
-_VOLUME_CHECKS = {
+_VOLUME_CHECKS: dict[str, Callable[[object], bool]] = {
     "grids": lambda value: isinstance(value, list) and all(isinstance(name, str) for name in value),
-    "voxel_size": lambda value: _are_numbers([value]) and value >= 0,
+    "voxel_size": lambda value: value == 0 or _is_positive(value),
     "bounds": _is_box,
     "light_centre": lambda value: _are_numbers(value, 3),
     "light_top": lambda value: _are_numbers([value]),
@@ -104,7 +116,7 @@ def _refuse_newer(path: Path, key: str, version: int) -> None:
         )
 
 
-def read_table(path: Path, what: str) -> dict[str, Any]:
+def read_table(path: Path, what: str) -> dict[str, object]:
     """The manifest of a bake, an export or a burn map, with its version and its list of files checked."""
     try:
         with path.open("rb") as file:
@@ -123,10 +135,10 @@ def read_table(path: Path, what: str) -> dict[str, Any]:
 
 def listed_files(path: Path, what: str) -> list[str]:
     """What the manifest at `path` says was written beside it, itself included. Nothing, if there is none."""
-    return [*read_table(path, what)["files"], path.name] if path.exists() else []
+    return [*cast(list[str], read_table(path, what)["files"]), path.name] if path.exists() else []
 
 
-def _read_volume(path: Path, table: Any, frames: int) -> VolumeSummary | None:
+def _read_volume(path: Path, table: object, frames: int) -> VolumeSummary | None:
     if table is None:
         return None
     if not isinstance(table, dict) or not _is_count(table.get("format_version")):
@@ -144,11 +156,11 @@ def read_manifest(folder: Path) -> Manifest:
     for key, check in _CHECKS.items():
         if not check(table.get(key)):
             raise InputError(f"{path}: '{key}' is missing or damaged.")
-    volume = _read_volume(path, table.get("volume"), table["frames"])
-    return Manifest(**{key: table[key] for key in _CHECKS if key in table}, volume=volume)
+    volume = _read_volume(path, table.get("volume"), cast(int, table["frames"]))
+    return Manifest(**{key: table[key] for key in _CHECKS if key in table}, volume=volume)  # type: ignore[arg-type]
 
 
-def write_table(path: Path, table: dict[str, Any]) -> None:
+def write_table(path: Path, table: Mapping[str, object]) -> None:
     """One key a line. A key whose value is None is left out."""
     lines = [f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in table.items() if value is not None]
     path.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")

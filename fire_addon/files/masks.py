@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
@@ -13,12 +12,14 @@ from ..errors import InputError
 MOST_PIXELS = 8192 * 8192
 LONGEST_LINE = 80
 _MASK_PIXELS = 1024
+Font = ImageFont.FreeTypeFont | ImageFont.ImageFont
 _FONT_PIXELS = 160
 _FORMATS = ("PNG", "JPEG", "BMP", "TGA", "TIFF", "WEBP", "GIF")
 _FAINTEST = 0.04  # contrast below this is noise, not a shape
 
 
 def cropped(mask: np.ndarray, name: str) -> np.ndarray:
+    """Masks are floats of (height, width) from 0 to 1, top row first. This cuts away the margin round the shape."""
     if mask.max(initial=0) < _FAINTEST:
         raise InputError(f"{name} is blank: it shows no shape to burn.")
     mask = np.clip((mask / mask.max() - 0.1) / 0.8, 0, 1)
@@ -62,7 +63,7 @@ def image_mask(path: Path) -> np.ndarray:
     return cropped(np.minimum(difference, max(0.5 * difference.max(), _FAINTEST)), f"The mask {path}")
 
 
-def _load_font(name: str) -> Any:
+def _load_font(name: str) -> Font:
     if not name:
         return ImageFont.load_default(_FONT_PIXELS)
     try:
@@ -72,7 +73,7 @@ def _load_font(name: str) -> Any:
         raise InputError(f"{name}: cannot read the font ({error.strerror or error}).") from None
 
 
-def _lacks(font: Any, line: str) -> str:
+def _lacks(font: Font, line: str) -> str:
     """The characters that the font would draw as an empty box."""
 
     def picture(character: str) -> bytes:

@@ -2,7 +2,6 @@
 
 import struct
 import zlib
-from collections.abc import Iterable
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -12,7 +11,6 @@ SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _COLOUR_TYPES = {1: 0, 2: 4, 3: 2, 4: 6}
 _FILTER_NONE, _FILTER_UP = 0, 2
 _ADLER_MODULUS = 65521
-_ROWS_AT_ONCE = 16
 
 
 def write_chunk(file: BinaryIO, kind: bytes, data: bytes) -> None:
@@ -26,29 +24,19 @@ def write_header(file: BinaryIO, width: int, height: int, channels: int = 4, bit
     write_chunk(file, b"IHDR", struct.pack(">IIBBBBB", width, height, bits, _COLOUR_TYPES[channels], 0, 0, 0))
 
 
-class RowCompressor:
-    """Filters and deflates bands of rows, given from the top down."""
-
-    def __init__(self) -> None:
-        self._deflate = zlib.compressobj(1, strategy=zlib.Z_RLE)
-        self._row_above: np.ndarray | int = 0
-
-    def add(self, band: np.ndarray) -> bytes:
-        rows = np.ascontiguousarray(band, band.dtype.newbyteorder(">")).reshape(len(band), -1).view(np.uint8)
-        filtered = np.empty((len(rows), rows.shape[1] + 1), np.uint8)
-        filtered[:, 0] = _FILTER_UP
-        filtered[0, 1:] = rows[0] - self._row_above
-        np.subtract(rows[1:], rows[:-1], out=filtered[1:, 1:])
-        self._row_above = rows[-1].copy()
-        return self._deflate.compress(filtered.data)
-
-    def finish(self) -> bytes:
-        return self._deflate.flush()
+def _filtered(pixels: np.ndarray) -> np.ndarray:
+    """Each line as its filter's number, and its steps from the line above. The first stands alone."""
+    lines = np.ascontiguousarray(pixels, pixels.dtype.newbyteorder(">")).reshape(len(pixels), -1).view(np.uint8)
+    filtered = np.empty((len(lines), lines.shape[1] + 1), np.uint8)
+    filtered[0, 0], filtered[0, 1:], filtered[1:, 0] = _FILTER_NONE, lines[0], _FILTER_UP
+    np.subtract(lines[1:], lines[:-1], out=filtered[1:, 1:])
+    return filtered
 
 
 def compress(pixels: np.ndarray) -> bytes:
-    compressor = RowCompressor()
-    return compressor.add(pixels) + compressor.finish()
+    """The data of a whole picture of (height, width, channels)."""
+    deflate = zlib.compressobj(1, strategy=zlib.Z_RLE)
+    return deflate.compress(_filtered(pixels).data) + deflate.flush()
 
 
 def write_png(path: Path, pixels: np.ndarray) -> None:
@@ -69,27 +57,24 @@ class Deflated(NamedTuple):
 
 
 def deflate_alone(band: np.ndarray) -> Deflated:
-    """Lets threads compress the bands of one 8-bit picture at the same time."""
-    rows = band.reshape(len(band), -1)
-    deflate, parts, checksum = zlib.compressobj(1, wbits=-15, strategy=zlib.Z_RLE), [], 1
-    for top in range(0, len(rows), _ROWS_AT_ONCE):
-        some = rows[top : top + _ROWS_AT_ONCE]
-        filtered = np.empty((len(some), rows.shape[1] + 1), np.uint8)
-        filtered[:, 0] = _FILTER_UP
-        filtered[0, 0], filtered[0, 1:] = (_FILTER_UP, some[0] - rows[top - 1]) if top else (_FILTER_NONE, some[0])
-        np.subtract(some[1:], some[:-1], out=filtered[1:, 1:])
-        parts.append(deflate.compress(filtered.data))
-        checksum = zlib.adler32(filtered.data, checksum)
-    return Deflated(b"".join([*parts, deflate.flush(zlib.Z_FULL_FLUSH)]), checksum, rows.size + len(rows))
+    """Lets threads compress the bands of one picture, each uint8 of (height, width, channels), at the same time."""
+    filtered, deflate = _filtered(band).data, zlib.compressobj(1, wbits=-15, strategy=zlib.Z_RLE)
+    data = deflate.compress(filtered) + deflate.flush(zlib.Z_FULL_FLUSH)
+    return Deflated(data, zlib.adler32(filtered), filtered.nbytes)
 
 
-def write_deflated(file: BinaryIO, width: int, height: int, channels: int, bands: Iterable[Deflated]) -> None:
-    """Join bands into one zlib stream: its header, the bands, an empty last block and the sum of their checksums."""
-    write_header(file, width, height, channels)
-    low, high, lead = 1, 0, b"\x78\x01"
-    for band in bands:
-        write_chunk(file, b"IDAT", lead + band.data)
-        high = (high + (band.checksum >> 16) + band.length * (low - 1)) % _ADLER_MODULUS
-        low, lead = (low + (band.checksum & 0xFFFF) - 1) % _ADLER_MODULUS, b""
-    write_chunk(file, b"IDAT", b"\x03\x00" + struct.pack(">HH", high, low))
-    write_chunk(file, b"IEND", b"")
+class PngStream:
+    """Joins bands into one zlib stream: its header, the bands, an empty last block and the sum of their checksums."""
+
+    def __init__(self, file: BinaryIO, width: int, height: int, channels: int) -> None:
+        self._file, self._low, self._high, self._lead = file, 1, 0, b"\x78\x01"
+        write_header(file, width, height, channels)
+
+    def add(self, band: Deflated) -> None:
+        write_chunk(self._file, b"IDAT", self._lead + band.data)
+        self._high = (self._high + (band.checksum >> 16) + band.length * (self._low - 1)) % _ADLER_MODULUS
+        self._low, self._lead = (self._low + (band.checksum & 0xFFFF) - 1) % _ADLER_MODULUS, b""
+
+    def finish(self) -> None:
+        write_chunk(self._file, b"IDAT", b"\x03\x00" + struct.pack(">HH", self._high, self._low))
+        write_chunk(self._file, b"IEND", b"")

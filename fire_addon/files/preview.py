@@ -13,6 +13,8 @@ LONGEST_SIDE = 256
 
 
 class PreviewWriter:
+    """Takes uint8 RGBA of (height, width, 4), top row first."""
+
     def __init__(self, file: BinaryIO, frames: int, fps: float) -> None:
         self._file, self._frames, self._sequence = file, frames, 0
         self._delay = 100, round(fps * 100)  # seconds, as a fraction

@@ -1,13 +1,12 @@
 """The settings of a baked fire, and the limits that span several of them."""
 
 import dataclasses
-import math
 
 from ..errors import InputError
+from .grid import LARGEST_SHEET, sheet_grid
 from .schema import Colour, choice, colour, flag, integer, number, path
 from .schema import text as words
 
-LARGEST_SHEET = 16384  # pixels a side: the most that graphics cards load
 THROWN = ("fireball", "flamethrower")
 EFFECTS = ("explosion", *THROWN)
 MASKS = ("image", "text", "object")
@@ -129,27 +128,14 @@ class FlameSettings:
     literal: bool = flag(False, "Literal Rules", "The unadjusted rules, with their sideways drift, and no smoothing")
 
 
-def sheet_grid(frames: int, width: int, height: int) -> tuple[int, int]:
-    """Columns and rows: a full grid if one is nearly square, since engines blink on empty cells."""
-
-    def cost(columns: int) -> tuple[bool, bool, int, int]:
-        rows = math.ceil(frames / columns)
-        longest = max(columns * width, rows * height)
-        full = columns * rows == frames and max(columns, rows) <= 3 * min(columns, rows)
-        return longest > LARGEST_SHEET, not full, longest, columns * rows * 2 + (columns < rows)
-
-    columns = min(range(1, frames + 1), key=cost)
-    return columns, math.ceil(frames / columns)
-
-
 def check(settings: FlameSettings) -> None:
     """Refuse what no single setting's range rules out. This is quick and takes no memory."""
     columns, rows = sheet_grid(settings.frames, settings.width, settings.height)
     if max(columns * settings.width, rows * settings.height) > LARGEST_SHEET:
-        most = (LARGEST_SHEET // settings.width) * (LARGEST_SHEET // settings.height)
+        limit = (LARGEST_SHEET // settings.width) * (LARGEST_SHEET // settings.height)
         raise InputError(
             f"{settings.frames} frames of {settings.width}x{settings.height} pixels do not fit the largest sheet, "
-            f"{LARGEST_SHEET}x{LARGEST_SHEET}. At this size the limit is {most} frames."
+            f"{LARGEST_SHEET}x{LARGEST_SHEET}. At this size the limit is {limit} frames."
         )
     if settings.tile and settings.size < _NARROWEST_TILE * settings.flame_height:
         raise InputError(f"A tile's 'size' must be at least {_NARROWEST_TILE} times its 'flame_height'.")

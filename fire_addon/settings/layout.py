@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from ..errors import InputError
 from .export import ExportSettings
+from .grid import longest_side, sheet_grid
 
 _KEPT_SHARPNESS = 0.85  # Frames may shrink to this for a smaller power of two.
 _MOST_GROWTH = 2
+_FULL_GRID_WORTH = 1.3  # Frames that must shrink anyway may shrink this much more for a grid with no empty cell.
 _BLOCK = 8  # Cells of this multiple stay apart in compressed textures and their first mip levels.
 _LEAST_PICTURE = 4  # pixels inside a cell's border
 
@@ -102,20 +104,6 @@ def _limit(export: ExportSettings) -> int:
     return 1 << (export.max_size.bit_length() - 1) if export.power_of_two else export.max_size
 
 
-def _grid(export: ExportSettings, frames: int, width: int, height: int) -> tuple[int, int]:
-    """Unless it is chosen: the squarest grid that is full, or if none fits, the squarest of all."""
-
-    def longest(columns: int) -> int:
-        return max(columns * width, math.ceil(frames / columns) * height)
-
-    def cost(columns: int) -> tuple[bool, int, int]:
-        return bool(frames % columns) or longest(columns) > room, longest(columns), -columns
-
-    room = max(_limit(export), 1.3 * min(map(longest, range(1, frames + 1))) if export.shrink else 0)
-    columns = min(export.columns, frames) or min(range(1, frames + 1), key=cost)
-    return columns, math.ceil(frames / columns)
-
-
 def _sides(export: ExportSettings, count: int, axis: _Axis) -> list[int]:
     """The lengths that a side of the sheet might have, shortest first."""
     if export.power_of_two:
@@ -125,7 +113,10 @@ def _sides(export: ExportSettings, count: int, axis: _Axis) -> list[int]:
 
 def checked_grid(export: ExportSettings, frames: int, width: int, height: int) -> tuple[int, int]:
     """Columns and rows, or an error if the frames cannot fit. This needs no pictures."""
-    (columns, rows), limit = _grid(export, frames, width, height), _limit(export)
+    limit, squarest = _limit(export), min(longest_side(frames, width, height, n) for n in range(1, frames + 1))
+    room = max(limit, _FULL_GRID_WORTH * squarest) if export.shrink else limit
+    columns = min(export.columns, frames) or sheet_grid(frames, width, height, room)[0]
+    rows = math.ceil(frames / columns)
     if max(columns * width, rows * height) > limit and not export.shrink:
         raise InputError(
             f"{frames} frames of {width}x{height} in a {columns}x{rows} grid make a sheet of {columns * width}x"

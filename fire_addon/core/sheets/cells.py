@@ -33,7 +33,7 @@ def _resample(
 
 
 def fitted(pixels: np.ndarray, layout: Layout, index: int, hard: bool) -> np.ndarray:
-    """Four channels of floats, as the pixels of cell `index`, with its border cleared."""
+    """Floats of (height, width, 4), top row first, as the float32 pixels of cell `index`, with its border cleared."""
     height, width, _ = pixels.shape
     cell, window = layout.cell(index), layout.window_of(index)
     # Half floats hold HDR light, where a sharp filter would draw a dark ring around a bright spark.

@@ -24,7 +24,7 @@ def _premultiplied(pixels: np.ndarray, levels: np.ndarray) -> np.ndarray:
 
 
 def as_light(pixels: np.ndarray) -> np.ndarray:
-    """sRGB bytes with straight alpha, as premultiplied linear floats."""
+    """sRGB bytes with straight alpha, of (height, width, 4), as premultiplied linear float32."""
     return _premultiplied(pixels, _LINEAR)
 
 

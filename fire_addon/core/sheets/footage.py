@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from ...settings.export import FootageSettings
-from ...settings.flames import FlameSettings, sheet_grid
+from ...settings.flames import FlameSettings
+from ...settings.grid import sheet_grid
 from ..image.loops import burn_through_mask
 
 _NOISE = 0.003  # linear light; what a JPEG or a sensor leaves in black
@@ -27,7 +28,7 @@ def overlap_frames(settings: FootageSettings, count: int, width: int, height: in
 
 
 def without_black(light: np.ndarray) -> np.ndarray:
-    """Fire shot on black, with the alpha that keeps its look over black."""
+    """Fire shot on black, as linear (height, width, 4), with the alpha that keeps its look over black."""
     out = light.copy()
     brightest = light[..., :3].max(axis=2)
     out[..., 3] = (brightest / _SOLID).clip(0, 1)

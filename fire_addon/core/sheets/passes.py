@@ -2,7 +2,6 @@
 
 import dataclasses
 import math
-from typing import Any
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from ..jit import helper, kernel
 from ..voxel_grid import VoxelGrid
 
 PALETTE_WIDTH, _PALETTE_HEIGHT = 256, 8
+PALETTE_ENTRIES = np.linspace(0, ENTRIES - 1, PALETTE_WIDTH).astype(int)  # of the colour table, for each red level
 _LIGHT_PER_HEAT = 4.0  # scene-linear light at a heat of 1
 _BRIGHTEST = 65504  # the largest half float
 _MOSTLY_BLUE = 0.7
@@ -30,7 +30,7 @@ class Frame:
 
 
 @helper
-def _gain(heat: Any) -> Any:
+def _gain(heat: np.float32) -> np.float32:
     """A palette levels off at 1, as film does. This undoes that, so that light keeps growing with heat."""
     exposure = np.float32(_LIGHT_PER_HEAT) * heat + np.float32(1e-3)
     return exposure / (np.float32(1) - math.exp(-exposure))
@@ -66,29 +66,30 @@ def _data(layers: np.ndarray, alpha: np.ndarray) -> np.ndarray:
     return np.dstack([(levels.clip(0, 1) * 255 + 0.5).astype(np.uint8), alpha])
 
 
+def with_passes(painter: Painter, frame: Frame, layers: np.ndarray, hdr: bool, data: bool) -> Frame:
+    """`layers` is float32 of (4, height, width): heat, blue, smoke and shade, as in `LightLayers`."""
+    alpha, tables = np.ascontiguousarray(frame.pixels[..., 3]), np.stack([painter.table, painter.blue_table])
+    light = _radiate(layers, alpha, tables, painter.soot) if hdr else None
+    return dataclasses.replace(frame, hdr=light, data=_data(layers, alpha) if data else None)
+
+
 def paint_frame(painter: Painter, light: LightLayers, hdr: bool, data: bool) -> Frame:
     """Paint a frame, with the passes that are asked for."""
-    pixels = painter.paint(light)
+    frame = Frame(painter.paint(light), grids=light.grids)
     if not (hdr or data):
-        return Frame(pixels, grids=light.grids)
+        return frame
     flat = painter.as_hard_pixels(light) if painter.settings.retro else light
     layers = np.zeros((4, *light.heat.shape), np.float32)
     for out, layer in zip(layers, flat.layers(), strict=True):
         if layer is not None:
             np.maximum(layer, 0, out=out)
-    alpha, tables = np.ascontiguousarray(pixels[..., 3]), np.stack([painter.table, painter.blue_table])
-    return Frame(
-        pixels,
-        _radiate(layers, alpha, tables, painter.soot) if hdr else None,
-        _data(layers, alpha) if data else None,
-        light.grids,
-    )
+    return with_passes(painter, frame, layers, hdr, data)
 
 
 def palette_strip(settings: FlameSettings) -> np.ndarray:
-    """sRGB bytes with straight alpha. Pixel n holds the colour of red n in the data sheet."""
+    """sRGB bytes with straight alpha, of (8, 256, 4). Column n holds the colour of red n in the data sheet."""
     painter = Painter(settings)
     is_blue = settings.solver == "volume" and settings.blue_base > _MOSTLY_BLUE
-    table = (painter.blue_table if is_blue else painter.table)[np.linspace(0, ENTRIES - 1, PALETTE_WIDTH).astype(int)]
+    table = (painter.blue_table if is_blue else painter.table)[PALETTE_ENTRIES]
     strip = np.round(255 * np.column_stack([to_srgb(table[:, :3]), table[:, 3]])).astype(np.uint8)
     return np.tile(strip, (_PALETTE_HEIGHT, 1, 1))

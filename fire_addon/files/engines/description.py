@@ -1,7 +1,7 @@
 """An exported fire, as an engine's files describe it."""
 
 import dataclasses
-from typing import Any
+from typing import TypedDict
 
 from ...settings.export import ExportSettings
 from ...settings.layout import Layout
@@ -27,6 +27,31 @@ def texture_names(export: ExportSettings) -> list[str]:
     return [SHEET, *pass_names(export), FLOW]
 
 
+class Facts(TypedDict):
+    """What `export.json` and the engines' scripts are told."""
+
+    format_version: int
+    name: str
+    target: str
+    frames: int
+    fps: float
+    loop: str
+    columns: int
+    rows: int
+    sheet_width: int
+    sheet_height: int
+    border: int
+    alpha: str
+    green: str
+    motion_scale: float | None
+    extent: list[float]
+    anchor: list[float]
+    tile: bool
+    hard_pixels: bool
+    smoke_colour: list[float]
+    soft_distance: float
+
+
 @dataclasses.dataclass(frozen=True)
 class Description:
     name: str  # the user's own text, on one line
@@ -47,8 +72,8 @@ class Description:
         (x, y), (left, top, width, height) = self.bake.anchor, self.layout.window
         return [round((x - left) / width, 5), round((y - 1 + top + height) / height, 5)]
 
-    def facts(self) -> dict[str, Any]:
-        layout = self.layout
+    def facts(self) -> Facts:
+        layout, soot = self.layout, self.bake.settings.get("smoke_colour")
         return {
             "format_version": FORMAT_VERSION,
             "name": self.name,
@@ -68,6 +93,6 @@ class Description:
             "anchor": self.anchor,
             "tile": layout.tiles,
             "hard_pixels": bool(self.bake.settings.get("retro")),
-            "smoke_colour": [round(level, 4) for level in self.bake.settings.get("smoke_colour", (0, 0, 0))],
+            "smoke_colour": [round(level, 4) for level in soot] if isinstance(soot, list) else [0, 0, 0],
             "soft_distance": round(_SOFT_SHARE * min(self.size), 5),
         }

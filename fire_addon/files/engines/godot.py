@@ -32,7 +32,10 @@ def _material(fire: Description) -> str:
     parameters = {
         **{f"{key}_map": f'ExtResource("{key}")' for key in textures},
         "grid": f"Vector2({facts['columns']}, {facts['rows']})",
-        **{key: float(facts[key] or 0) for key in ("frames", "fps", "motion_scale", "soft_distance")},
+        "frames": float(facts["frames"]),
+        "fps": float(facts["fps"]),
+        "motion_scale": float(facts["motion_scale"] or 0),
+        "soft_distance": float(facts["soft_distance"]),
         "loops": _flag(facts["loop"] != "none"),
         "tiles": _flag(facts["tile"]),
         "face_camera": _flag(not facts["tile"]),

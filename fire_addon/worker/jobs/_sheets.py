@@ -1,4 +1,4 @@
-"""Turns a take into sheets: the passes of a bake, and all the textures of an engine."""
+"""Turns kept frames into sheets: the passes of a bake, and all the textures of an engine."""
 
 import dataclasses
 from collections.abc import Callable
@@ -16,16 +16,17 @@ from ...files import engines
 from ...files.bake import frame_name
 from ...files.engines.description import DATA, FLOW, HDR_SHEET, MOTION, PALETTE, SHEET, Description
 from ...files.exr import write_exr
-from ...files.grids import MakeCell, write_grid
 from ...files.manifest import Manifest
 from ...files.png import write_png
+from ...files.sheet import sheet_writer
 from ...settings.export import ExportSettings
 from ...settings.flames import FlameSettings
 from ...settings.flowmaps import FlowmapSettings
-from ...settings.layout import Layout, Window, plan_layout
+from ...settings.layout import Layout, plan_layout
 from ...settings.schema import updated
-from ._take import Take
+from ._kept import KeptFrames
 
+MakeCell = Callable[[int], np.ndarray]
 Advance = Callable[[float], None]
 _FLOW_SIDE = 256
 _BLEND_IN_LIGHT = ("unity", "unreal")
@@ -33,37 +34,35 @@ _BLEND_IN_LIGHT = ("unity", "unreal")
 
 @dataclasses.dataclass(frozen=True)
 class Sheets:
-    take: Take
+    kept: KeptFrames
     manifest: Manifest
     export: ExportSettings
 
     def write_bake_passes(self, folder: Path, advance: Advance) -> float | None:
         """The passes, laid out like the bake's own sheet. Returns the motion's scale."""
-        manifest, reels = self.manifest, self.take.reels
-        size = manifest.columns * manifest.width, manifest.rows * manifest.height
-        layout = Layout(manifest.frames, manifest.columns, manifest.rows, *size, Window(), 1, 0, self.take.tiles)
+        layout, spools = self.manifest.layout(), self.kept.spools
 
         def light(index: int) -> np.ndarray:
-            write_exr(folder / frame_name(index, "exr"), frame := reels["hdr"][index])
+            write_exr(folder / frame_name(index, "exr"), frame := spools["hdr"][index])
             return frame
 
-        return self._write(folder, layout, {HDR_SHEET: light, DATA: lambda index: reels["data"][index]}, advance)
+        return self._write(folder, layout, {HDR_SHEET: light, DATA: lambda index: spools["data"][index]}, advance)
 
     def write_engine_folder(self, folder: Path, advance: Advance) -> list[str]:
         """Returns warnings."""
-        manifest, export, reels = self.manifest, self.export, self.take.reels
-        hard, shown = bool(manifest.settings.get("retro")), self.take.shown_box()
-        layout = plan_layout(export, manifest.frames, manifest.width, manifest.height, shown, self.take.tiles, hard)
+        manifest, export, spools = self.manifest, self.export, self.kept.spools
+        hard, shown = bool(manifest.settings.get("retro")), self.kept.shown_box()
+        layout = plan_layout(export, manifest.frames, manifest.width, manifest.height, shown, self.kept.tiles, hard)
 
         def colour(index: int) -> np.ndarray:
-            light = fitted(as_light(reels["pixels"][index]), layout, index, hard)
+            light = fitted(as_light(spools["pixels"][index]), layout, index, hard)
             return as_pixels(light, export.premultiplied, export.target in _BLEND_IN_LIGHT)
 
         def light(index: int) -> np.ndarray:
-            return fitted(reels["hdr"][index], layout, index, hard).astype(np.float16)
+            return fitted(spools["hdr"][index], layout, index, hard).astype(np.float16)
 
         def data(index: int) -> np.ndarray:
-            levels = fitted(reels["data"][index] / np.float32(255), layout, index, hard)
+            levels = fitted(spools["data"][index] / np.float32(255), layout, index, hard)
             return (levels.clip(0, 1) * 255 + 0.5).astype(np.uint8)
 
         folder.mkdir(exist_ok=True)
@@ -75,7 +74,7 @@ class Sheets:
     def _write(self, folder: Path, layout: Layout, makers: dict[str, MakeCell], advance: Advance) -> float | None:
         """Write those of `makers` that the export asks for, with the vectors and the palette."""
         export = self.export
-        flows = [in_cell(flow, layout.window, layout.tiles) for flow in self.take.flows]
+        flows = [in_cell(flow, layout.window, layout.tiles) for flow in self.kept.flows]
         scale = motion_scale(flows) if flows else None
 
         def vectors(index: int) -> np.ndarray:
@@ -85,11 +84,11 @@ class Sheets:
         wanted = {SHEET: True, HDR_SHEET: export.format == "exr", DATA: export.data, MOTION: export.motion}
         sheets = [(name, make) for name, make in {**makers, MOTION: vectors}.items() if wanted[name]]
 
-        def tell(done: int, share: float) -> None:
-            advance((done + share) / len(sheets))
-
         for done, (name, make) in enumerate(sheets):
-            write_grid(folder / name, layout, make, partial(tell, done), 3 if name == MOTION else 4)
+            with sheet_writer(folder / name, layout, 3 if name == MOTION else 4) as add_cell:
+                for index in range(layout.frames):
+                    add_cell(partial(make, index))
+                    advance((done + index / layout.frames) / len(sheets))
         if export.data:
             write_png(folder / PALETTE, palette_strip(updated(FlameSettings(), self.manifest.settings, "The bake")))
         return scale

@@ -18,7 +18,7 @@ from ...files.volume import VolumeWriter, volume_name
 from ...settings.export import TARGETS, ExportSettings
 from ...settings.layout import checked_grid
 from ..progress import Report
-from ._take import Take
+from ._kept import KeptFrames
 
 _OUTLINE_MARGIN = 0.01  # of a frame, for what moves between frames
 
@@ -59,13 +59,13 @@ def _ours(folder: Path, export: ExportSettings) -> list[str]:
 
 
 def _write_sheets(
-    report: Report, aside: Path, take: Take, manifest: Manifest, export: ExportSettings
+    report: Report, aside: Path, kept: KeptFrames, manifest: Manifest, export: ExportSettings
 ) -> tuple[Manifest, list[str]]:
     from ._sheets import Sheets  # A plain bake is spared its imports.
 
     start = 0.97 * _first_share(export)
     middle = start + (0.99 - start) * ((0.4 if pass_names(export) else 0) if export.for_engine else 1)
-    sheets, warnings = Sheets(take, manifest, export), []
+    sheets, warnings = Sheets(kept, manifest, export), []
     scale = sheets.write_bake_passes(aside, lambda done: report(start + (middle - start) * done, "Writing the passes"))
     if export.for_engine:
         warnings = sheets.write_engine_folder(
@@ -92,27 +92,27 @@ def write_bake(
     warnings: list[str] = []
     with (
         staged(folder, names, lambda found: _ours(found, export)) as aside,
-        Take(aside, manifest, export) as take,
+        KeptFrames(aside, manifest, export) as kept,
         VolumeWriter(aside) if volume else contextlib.nullcontext() as volumes,
     ):
 
         def keep(frame: Frame) -> np.ndarray:
             if volumes:
                 volumes.add(frame.grids)
-            return take.add(frame)
+            return kept.add(frame)
 
-        write_pictures(aside, map(keep, frames), manifest.frames, (manifest.columns, manifest.rows), manifest.fps)
-        take.finish()
+        write_pictures(aside, map(keep, frames), manifest.layout(), manifest.fps)
+        kept.finish()
         mean = max(float(np.mean(manifest.brightness)), 1e-9)
         manifest = dataclasses.replace(
             manifest,
             files=names,
-            outline=WHOLE_FRAME if take.tiles else outline_of(take.shown()[::-1], _OUTLINE_MARGIN).round(5).tolist(),
+            outline=WHOLE_FRAME if kept.tiles else outline_of(kept.shown()[::-1], _OUTLINE_MARGIN).round(5).tolist(),
             brightness=[round(total / mean, 3) for total in manifest.brightness],
             volume=volumes.summary() if volumes else None,
         )
         if export.for_engine or pass_names(export):
-            manifest, warnings = _write_sheets(report, aside, take, manifest, export)
+            manifest, warnings = _write_sheets(report, aside, kept, manifest, export)
         write_manifest(aside, manifest)
         report(0.99, "Writing")  # The last chance to cancel.
     return warnings

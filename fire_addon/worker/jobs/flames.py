@@ -1,7 +1,7 @@
 """Baking a fire."""
 
 import dataclasses
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +15,8 @@ from ...core.sheets.passes import Frame, paint_frame
 from ...errors import InputError
 from ...files import masks
 from ...files.manifest import Manifest
-from ...settings.export import ExportSettings
-from ...settings.flames import FlameSettings, check, check_3d, sheet_grid, warnings
+from ...settings.flames import FlameSettings, check, check_3d, warnings
+from ...settings.grid import sheet_grid
 from ...settings.schema import as_values
 from ..progress import Report
 from ..requests import BakeFlames
@@ -74,12 +74,12 @@ def prepare(
     )
 
 
-def painted_frames(setup: FirePlan, export: ExportSettings, light_totals: list[float]) -> Iterator[Frame]:
-    """The fire's frames, with the passes that the export needs. Each frame's light is added to `light_totals`."""
+def painted_frames(setup: FirePlan, hdr: bool, data: bool, light_totals: list[float]) -> Generator[Frame, None, None]:
+    """The fire's frames, with the passes that are asked for. Each frame's light is added to `light_totals`."""
     painter = Painter(setup.settings)
     for light in light_frames(setup):
         light_totals.append(float(light.heat.sum()))
-        yield paint_frame(painter, light, export.format == "exr", export.data)
+        yield paint_frame(painter, light, hdr, data)
 
 
 def bake(report: Report, request: BakeFlames) -> Written:
@@ -106,9 +106,8 @@ def bake(report: Report, request: BakeFlames) -> Written:
         brightness=[],
         obstacles=len(setup.obstacles) or None,
     )
-    found = write_bake(
-        report, request.folder, manifest, painted_frames(setup, wanted, manifest.brightness), wanted, setup.volume
-    )
+    frames = painted_frames(setup, wanted.format == "exr", wanted.data, manifest.brightness)
+    found = write_bake(report, request.folder, manifest, frames, wanted, setup.volume)
     found = found if wanted.for_engine else warnings(chosen)
     if (loop := request.settings.loop) != chosen.loop:
         found.append(f"The loop '{loop}' blends pictures, which a volume cannot do, so it was baked as 'seamless'.")

@@ -13,7 +13,8 @@ from ...errors import InputError
 from ...files.bake import baked_files
 from ...files.footage import common_size, find_frames, read_frame
 from ...files.manifest import Manifest
-from ...settings.flames import FlameSettings, check, sheet_grid, warnings
+from ...settings.flames import FlameSettings, check, warnings
+from ...settings.grid import sheet_grid
 from ...settings.schema import as_values
 from ..progress import Report
 from ..requests import PackFootage

@@ -1,4 +1,4 @@
-"""One run through a fire's frames, keeping what the sheets that follow are made from."""
+"""What one run through a fire's frames keeps, for the sheets that follow."""
 
 import contextlib
 from pathlib import Path
@@ -7,20 +7,20 @@ import numpy as np
 
 from ...core.sheets.passes import Frame
 from ...files.manifest import Manifest
-from ...files.reel import Reel
+from ...files.spool import Spool
 from ...settings.export import ExportSettings
 from ...settings.layout import Cell
 
 
-class Take(contextlib.ExitStack):
+class KeptFrames(contextlib.ExitStack):
     """A context manager. It keeps nothing that the export does not need, so a plain bake pays nothing for it."""
 
     def __init__(self, scratch: Path, manifest: Manifest, export: ExportSettings) -> None:
         super().__init__()
         self.tiles = bool(manifest.settings.get("tile"))
         self._brightest = np.zeros((manifest.height, manifest.width, 4), np.uint8)
-        kept = {"pixels": export.for_engine, "hdr": export.format == "exr", "data": export.data}
-        self.reels = {name: self.enter_context(Reel(scratch)) for name, is_kept in kept.items() if is_kept}
+        wanted = {"pixels": export.for_engine, "hdr": export.format == "exr", "data": export.data}
+        self.spools = {name: self.enter_context(Spool(scratch)) for name, is_wanted in wanted.items() if is_wanted}
         self.flows: list[np.ndarray] = []
         self._tracker = None
         if export.motion:
@@ -30,9 +30,9 @@ class Take(contextlib.ExitStack):
 
     def add(self, frame: Frame) -> np.ndarray:
         np.maximum(self._brightest, frame.pixels, out=self._brightest)
-        for name, reel in self.reels.items():
+        for name, spool in self.spools.items():
             layer = getattr(frame, name)
-            reel.add(layer.astype(np.float16) if name == "hdr" else layer)
+            spool.add(layer.astype(np.float16) if name == "hdr" else layer)
         if self._tracker:
             self._tracker.add(frame.pixels)
         return frame.pixels
@@ -41,7 +41,7 @@ class Take(contextlib.ExitStack):
         self.flows = self._tracker.finish() if self._tracker else []
 
     def shown(self) -> np.ndarray:
-        """The pixels that any frame uses."""
+        """The pixels that any frame uses, as bools of (height, width), top row first."""
         return self._brightest[..., 3] > 0
 
     def shown_box(self) -> Cell | None:

@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 
 
-class Reel:
+class Spool:
     """A context manager that holds arrays of one shape and type. Any thread may read them."""
 
     def __init__(self, folder: Path) -> None:
         self._file = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115  __exit__ closes it.
         self._lock, self._like = threading.Lock(), np.empty(0)
 
-    def __enter__(self) -> "Reel":
+    def __enter__(self) -> "Spool":
         return self
 
     def __exit__(self, *failure: object) -> None:
