@@ -9,7 +9,7 @@ import numpy as np
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _COLOUR_TYPES = {1: 0, 2: 4, 3: 2, 4: 6}
-_FILTER_NONE, _FILTER_UP = 0, 2
+_FILTER_LEFT, _FILTER_UP = 1, 2
 _ADLER_MODULUS = 65521
 
 
@@ -25,10 +25,12 @@ def write_header(file: BinaryIO, width: int, height: int, channels: int = 4, bit
 
 
 def _filtered(pixels: np.ndarray) -> np.ndarray:
-    """Each line as its filter's number, and its steps from the line above. The first stands alone."""
+    """Each line as its filter's number, and its steps from the line above. The first takes them from the left."""
     lines = np.ascontiguousarray(pixels, pixels.dtype.newbyteorder(">")).reshape(len(pixels), -1).view(np.uint8)
     filtered = np.empty((len(lines), lines.shape[1] + 1), np.uint8)
-    filtered[0, 0], filtered[0, 1:], filtered[1:, 0] = _FILTER_NONE, lines[0], _FILTER_UP
+    filtered[0, 0], filtered[0, 1:], filtered[1:, 0] = _FILTER_LEFT, lines[0], _FILTER_UP
+    pixel = pixels.shape[2] * pixels.itemsize
+    filtered[0, 1 + pixel :] -= lines[0, :-pixel]
     np.subtract(lines[1:], lines[:-1], out=filtered[1:, 1:])
     return filtered
 
