@@ -25,12 +25,10 @@ def write_header(file: BinaryIO, width: int, height: int, channels: int = 4, bit
 
 
 def _filtered(pixels: np.ndarray) -> np.ndarray:
-    """Each line as its filter's number, and its steps from the line above. The first takes them from the left."""
+    """Each line as its filter's number, and its steps from the line above."""
     lines = np.ascontiguousarray(pixels, pixels.dtype.newbyteorder(">")).reshape(len(pixels), -1).view(np.uint8)
     filtered = np.empty((len(lines), lines.shape[1] + 1), np.uint8)
-    filtered[0, 0], filtered[0, 1:], filtered[1:, 0] = _FILTER_LEFT, lines[0], _FILTER_UP
-    pixel = pixels.shape[2] * pixels.itemsize
-    filtered[0, 1 + pixel :] -= lines[0, :-pixel]
+    filtered[:, 0], filtered[0, 1:] = _FILTER_UP, lines[0]
     np.subtract(lines[1:], lines[:-1], out=filtered[1:, 1:])
     return filtered
 
@@ -60,9 +58,11 @@ class Deflated(NamedTuple):
 
 def deflate_alone(band: np.ndarray) -> Deflated:
     """Lets threads compress the bands of one picture, each uint8 of (height, width, channels), at the same time."""
-    filtered, deflate = _filtered(band).data, zlib.compressobj(1, wbits=-15, strategy=zlib.Z_RLE)
-    data = deflate.compress(filtered) + deflate.flush(zlib.Z_FULL_FLUSH)
-    return Deflated(data, zlib.adler32(filtered), filtered.nbytes)
+    filtered, deflate = _filtered(band), zlib.compressobj(1, wbits=-15, strategy=zlib.Z_RLE)
+    filtered[0, 0] = _FILTER_LEFT  # The line above belongs to another band.
+    filtered[0, 1 + band.shape[2] :] -= band[0, :-1].ravel()
+    data = deflate.compress(filtered.data) + deflate.flush(zlib.Z_FULL_FLUSH)
+    return Deflated(data, zlib.adler32(filtered.data), filtered.nbytes)
 
 
 class PngStream:
