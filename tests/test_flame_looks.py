@@ -5,7 +5,6 @@ import functools
 import numpy as np
 import pytest
 
-from fire_addon.core.flames.effects import impact_time
 from fire_addon.core.flames.sequence import plan
 from fire_addon.settings.flames import FlameSettings
 from fire_addon.settings.relevance import idle_settings
@@ -121,7 +120,7 @@ def test_a_fireball_flies_and_bursts_where_it_hits(obstacle):
     fire = preset("fireball", obstacle=obstacle, frames=30, fps=20, sparks=0, width=72)
     light = np.array([frame.heat for frame in lights(fire)])
     y, x = plan(fire).framing.frame.centres(fire.height, fire.width)
-    hit, totals = round(impact_time(fire) * fire.fps), light.sum((1, 2))
+    hit, totals = round(plan(fire).source.impact_time * fire.fps), light.sum((1, 2))
     assert totals[hit + 2 :].max() > 2 * totals[: hit - 1].max()
     row, column = np.unravel_index(light[hit - 2].argmax(), light[0].shape)
     if obstacle:

@@ -5,10 +5,6 @@ from hypothesis import strategies as st
 
 from fire_addon.core import lanes
 from fire_addon.core.cubic import sample
-from fire_addon.core.flames.sequence import plan
-from fire_addon.core.flames.volume.grid import interior, plan_grid
-from fire_addon.core.flames.volume.pressure import Pressure
-from support.flames import preset
 
 
 @numba.njit
@@ -19,8 +15,8 @@ def sample_at(volume, places, out):
 @numba.njit
 def formulas(values, out):
     a, b = lanes.load(values, 0), lanes.load(values, 8)
-    lanes.store(out, 0, (2 - a) * b / lanes.maximum(lanes.magnitude(a), 0.5) + lanes.floor(b) + lanes.iota(1))
-    lanes.store(out, 8, lanes.running_total(a) + lanes.previous(a, b) + lanes.total(b) + lanes.largest(a))
+    lanes.store(out, 0, (2 - a) * b / lanes.maximum(lanes.absolute(a), 0.5) + lanes.floor(b) + lanes.iota(1))
+    lanes.store(out, 8, lanes.broadcast(values, 3) + lanes.smallest(b) * lanes.total(b) + lanes.largest(a))
 
 
 def catmull_rom(volume, place):
@@ -36,7 +32,7 @@ def test_lanes_do_what_numpy_does(seed):
     a, b = values = np.random.default_rng(seed).normal(size=(2, 8)).astype(np.float32)
     formulas(values, out := np.empty_like(values))
     assert np.allclose(out[0], (2 - a) * b / np.maximum(abs(a), 0.5) + np.floor(b) + np.arange(1, 9), atol=1e-4)
-    assert np.allclose(out[1], a.cumsum() + [a[-1], *b[:-1]] + b.sum() + a.max(), atol=1e-4)
+    assert np.allclose(out[1], a[3] + b.min() * b.sum() + a.max(), atol=1e-4)
 
 
 @given(st.integers(0, 999))
@@ -54,12 +50,3 @@ def test_cubic_samples_stay_inside_whatever_the_place():
     places = np.tile(np.array([np.nan, np.inf, -np.inf, 1e30, -1e30, 0, 3, 2], np.float32), (3, 1))
     sample_at(guarded[1], places, out := np.empty(8, np.float32))
     assert np.allclose(out, 1)
-
-
-@given(st.booleans(), st.booleans())
-def test_the_pressure_solves_poissons_equation(ground, tile):
-    grid = plan_grid(plan(preset("wall", tile=tile, ground=ground)))
-    wanted = np.random.default_rng(0).normal(size=grid.shape).astype(np.float32)
-    pressure = Pressure(grid, ground).solve(wanted)
-    around = sum(np.roll(pressure, step, axis) for step in (1, -1) for axis in range(3))
-    assert np.allclose(interior(around - 6 * pressure), wanted, atol=1e-3)

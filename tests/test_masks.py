@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from fire_addon.core.flames.plan import place_mask
 from fire_addon.core.flames.sequence import plan
+from fire_addon.core.image.masks import place_mask
 from fire_addon.errors import InputError
 from fire_addon.files.masks import image_mask, text_mask
 from support.flames import bake, lights, preset

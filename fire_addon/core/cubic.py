@@ -1,29 +1,32 @@
 """Catmull-Rom samples of a 3D array, eight places at a time."""
 
-from typing import Any
+from collections.abc import Sequence
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.base import BaseContext
+from numba.core.typing import Signature
 
-from .lanes import WIDTH, Lanes, instruction, shuffle
+from .lanes import LANES, WIDTH, Generate, Instruction, instruction, is_floats, shuffle
 
+WINDOW = 40
 _INT = ir.IntType(32)
 _FOUR, _EIGHT = ir.VectorType(ir.FloatType(), 4), ir.VectorType(ir.FloatType(), WIDTH)
 _FUSED = ("contract",)
 
 
-def _blend(builder: Any, values: list[Any], weights: list[Any]) -> Any:
+def _blend(builder: ir.IRBuilder, values: list[ir.Value], weights: list[ir.Value]) -> ir.Value:
     result = builder.fmul(values[0], weights[0], flags=_FUSED)
     for value, weight in zip(values[1:], weights[1:], strict=True):
         result = builder.fadd(builder.fmul(value, weight, flags=_FUSED), result, flags=_FUSED)
     return result
 
 
-def _cell_and_weights(builder: Any, place: Any, length: Any) -> tuple[Any, list[Any]]:
+def _cell_and_weights(builder: ir.IRBuilder, place: ir.Value, length: ir.Value) -> tuple[ir.Value, list[ir.Value]]:
     """Places are clamped, NaN included, so that no tap falls outside the array."""
 
-    def every(value: float) -> Any:
+    def every(value: float) -> ir.Value:
         return ir.Constant(_EIGHT, [value] * WIDTH)
 
     last = builder.insert_element(every(0.0), builder.sitofp(length, ir.FloatType()), _INT(0))
@@ -42,7 +45,7 @@ def _cell_and_weights(builder: Any, place: Any, length: Any) -> tuple[Any, list[
     return cell, weights
 
 
-def _transposed(builder: Any, rows: list[Any]) -> list[Any]:
+def _transposed(builder: ir.IRBuilder, rows: list[ir.Value]) -> list[ir.Value]:
     """Transpose four vectors as two 4x4 blocks, side by side."""
     low, high = (0, 8, 1, 9, 4, 12, 5, 13), (2, 10, 3, 11, 6, 14, 7, 15)
     mixed = [[shuffle(builder, rows[at], rows[at + 1], order) for at in (0, 2)] for order in (low, high)]
@@ -50,45 +53,53 @@ def _transposed(builder: Any, rows: list[Any]) -> list[Any]:
     return [shuffle(builder, first, second, order) for first, second in mixed for order in halves]
 
 
-@instruction
-def sample(typing: Any, array: Any, y: Any, x: Any, z: Any) -> Any:
-    """The four taps along z are one load, so each half of a vector gathers one place's 64 taps in 16 loads."""
+def _sampler(side: int | None) -> Generate:
+    """The four taps along the last axis are one load, so each half of a vector gathers a place's 64 taps in 16."""
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        view = context.make_array(array)(context, builder, arguments[0])
-        shape = cgutils.unpack_tuple(builder, view.shape)
-        axes = [_cell_and_weights(builder, *pair) for pair in zip(arguments[1:], shape, strict=True)]
+    def generate(context: BaseContext, builder: ir.IRBuilder, call: Signature, values: Sequence[ir.Value]) -> ir.Value:
+        view = context.make_array(call.args[0])(context, builder, values[0])
+        shape = [context.get_constant(types.intp, side)] * 3 if side else cgutils.unpack_tuple(builder, view.shape)
+        axes = [_cell_and_weights(builder, *pair) for pair in zip(values[1:], shape, strict=True)]
         index = shape[0].type
-        step_x, step_y = shape[2], builder.mul(shape[1], shape[2])
+        step_b, step_a = shape[2], builder.mul(shape[1], shape[2])
         start = axes[2][0]
-        for (cell, _), step in zip(axes, (step_y, step_x), strict=False):
+        for (cell, _), step in zip(axes, (step_a, step_b), strict=False):
             steps = builder.insert_element(cell, builder.trunc(step, _INT), _INT(0))
             start = builder.add(start, builder.mul(cell, shuffle(builder, steps, steps, [0] * WIDTH)))
 
-        def taps(lane: int) -> list[list[Any]]:
+        def taps(lane: int) -> list[list[ir.Value]]:
             """Each address is a step from the last, which needs fewer registers than sixteen offsets."""
             row = builder.gep(corner, [builder.zext(builder.extract_element(start, _INT(lane)), index)])
             rows = []
             for _ in range(4):
                 places = [row]
                 for _ in range(3):
-                    places.append(builder.gep(places[-1], [step_x]))
+                    places.append(builder.gep(places[-1], [step_b]))
                 rows.append([builder.load(builder.bitcast(place, _FOUR.as_pointer()), align=4) for place in places])
-                row = builder.gep(row, [step_y])
+                row = builder.gep(row, [step_a])
             return rows
 
-        corner = builder.gep(view.data, [builder.sub(index(-1), builder.add(step_x, step_y))])
+        corner = builder.gep(view.data, [builder.sub(index(-1), builder.add(step_b, step_a))])
         columns = []
         for lane in range(4):
             pick = [lane] * 4 + [lane + 4] * 4
-            along_y, along_x = ([shuffle(builder, w, w, pick) for w in weights] for _, weights in axes[:2])
+            along_a, along_b = ([shuffle(builder, w, w, pick) for w in weights] for _, weights in axes[:2])
             pairs = [
                 [shuffle(builder, low, high, range(WIDTH)) for low, high in zip(*rows, strict=True)]
                 for rows in zip(taps(lane), taps(lane + 4), strict=True)
             ]
-            columns.append(_blend(builder, [_blend(builder, row, along_x) for row in pairs], along_y))
+            columns.append(_blend(builder, [_blend(builder, row, along_b) for row in pairs], along_a))
         return _blend(builder, _transposed(builder, columns), axes[2][1])
 
-    if isinstance(array, types.Array) and (array.dtype, array.ndim, array.layout) == (types.float32, 3, "C"):
-        return Lanes(array, Lanes, Lanes, Lanes), generate
-    return None
+    return generate
+
+
+@instruction
+def sample(typing: object, array: types.Array, x: types.Type, y: types.Type, z: types.Type) -> Instruction:
+    return (LANES(array, LANES, LANES, LANES), _sampler(None)) if is_floats(array) and array.ndim == 3 else None
+
+
+@instruction
+def sample_window(typing: object, array: types.Array, x: types.Type, y: types.Type, z: types.Type) -> Instruction:
+    """For a cube of `WINDOW` a side, whose fixed strides make every address a constant offset."""
+    return (LANES(array, LANES, LANES, LANES), _sampler(WINDOW)) if is_floats(array) else None

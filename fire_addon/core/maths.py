@@ -1,9 +1,49 @@
 """Small formulas that several solvers share."""
 
+import dataclasses
+import math
+
 import numpy as np
+from numpy.typing import ArrayLike
+
+Vector = tuple[float, float, float]  # x to the right, y away from the viewer, z up
 
 
 def smoothstep(start: float, end: float, values: np.ndarray | float) -> np.ndarray:
     """0 at `start` and 1 at `end`, level at both. float32, in the shape of `values`."""
     t = np.clip((values - start) / (end - start), 0, 1)
     return np.asarray(t * t * (3 - 2 * t), np.float32)
+
+
+@dataclasses.dataclass(frozen=True)
+class Bounds:
+    """A box along the axes, in metres."""
+
+    low: Vector
+    high: Vector
+
+    @property
+    def size(self) -> np.ndarray:
+        return np.subtract(self.high, self.low)
+
+    @property
+    def centre(self) -> np.ndarray:
+        return 0.5 * np.add(self.high, self.low)
+
+    def grown(self, below: ArrayLike, above: ArrayLike) -> "Bounds":
+        return Bounds(vector(np.subtract(self.low, below)), vector(np.add(self.high, above)))
+
+    def union(self, other: "Bounds") -> "Bounds":
+        return Bounds(vector(np.minimum(self.low, other.low)), vector(np.maximum(self.high, other.high)))
+
+
+def vector(values: ArrayLike) -> Vector:
+    x, y, z = np.asarray(values, float).tolist()
+    return x, y, z
+
+
+def aligned_empty(shape: tuple[int, ...], first: int = 0) -> np.ndarray:
+    """float32 whose element number `first` starts a cache line, so that no vector load straddles two."""
+    spare = np.empty(math.prod(shape) + 32, np.float32)
+    start = (-spare.ctypes.data // 4 - first) % 16
+    return spare[start : start + math.prod(shape)].reshape(shape)

@@ -23,7 +23,7 @@ def preset(name, **changes):
 
 def lights(settings, beyond=0, **source):
     setup = prepare(lambda *_: None, settings, **source)
-    return list(light_frames(plan(settings, setup.mask, setup.shape, beyond=beyond)))
+    return list(light_frames(plan(settings, setup.source.mask, setup.shape, beyond=beyond)))
 
 
 def pictures(settings, beyond=0, **source):

@@ -7,14 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...settings.flames import EFFECTS, FlameSettings
+from ...settings.flames import FlameSettings
 from ..image.canvas import Canvas
 from ..image.layers import LightLayers
 from ..image.resample import resample
 from ..jit import kernel
-from ..maths import smoothstep
-from .plan import FirePlan
-from .timing import felt_wind, flame_seconds, periodic_noise, random_stream
+from ..plan import FirePlan
+from ..timing import PeriodicNoise, felt_wind, flame_seconds, random_stream
 
 _BURNS, _FADES, _DIES = range(3)
 _ALIGHT = 0.4
@@ -35,7 +34,7 @@ class Rules(NamedTuple):
 
 @kernel
 def judge(heat: np.ndarray, radius: int, tile: bool) -> np.ndarray:
-    """Each cell's fate, from running sums of the cells that are alight."""
+    """Each cell's verdict, from running sums of the cells that are alight."""
     rows, columns = heat.shape
     sums = np.zeros((rows + 1, columns + 2 * radius + 1), np.int32)
     for y in range(rows):
@@ -46,20 +45,20 @@ def judge(heat: np.ndarray, radius: int, tile: bool) -> np.ndarray:
             elif tile:
                 running += heat[y, x % columns] > _ALIGHT
             sums[y + 1, x + radius + 1] = sums[y, x + radius + 1] + running
-    fates = np.empty((rows, columns), np.uint8)
+    verdicts = np.empty((rows, columns), np.uint8)
     for y in range(rows):
         low, high = sums[max(y - radius, 0)], sums[min(y + radius + 1, rows)]
         for x in range(columns):
             count = high[x + 2 * radius + 1] - high[x] - low[x + 2 * radius + 1] + low[x]
-            fates[y, x] = _DIES if count <= 2 * radius else _FADES if count <= 7 * radius else _BURNS
-    return fates
+            verdicts[y, x] = _DIES if count <= 2 * radius else _FADES if count <= 7 * radius else _BURNS
+    return verdicts
 
 
 @kernel
 def advance(
-    heat: np.ndarray, fates: np.ndarray, dice: np.ndarray, rules: Rules, wind: np.ndarray, tile: bool
+    heat: np.ndarray, verdicts: np.ndarray, dice: np.ndarray, rules: Rules, wind: np.ndarray, tile: bool
 ) -> np.ndarray:
-    """Apply the fates and move up a row. Row 0 is the bottom, and `dice` is three uniform layers.
+    """Apply the verdicts and move up a row. Row 0 is the bottom, and `dice` is three uniform layers.
 
     `wind` is the chance, in each row, that a cell copies from further left; negative is from further right.
     """
@@ -67,12 +66,12 @@ def advance(
     out = np.zeros_like(heat)
     for y in range(rows - 1):
         for x in range(columns):
-            fate, first, second = fates[y, x], dice[0, y, x], dice[1, y, x]
+            verdict, first, second = verdicts[y, x], dice[0, y, x], dice[1, y, x]
             from_y, from_x = y, x - (dice[2, y, x] < wind[y]) + (dice[2, y, x] < -wind[y])
-            if fate == _DIES:
+            if verdict == _DIES:
                 from_y -= int(abs(6 * first - 3) + 0.5)
                 from_x += (first > 0.75) - (first < 0.25)
-            elif fate == _FADES:
+            elif verdict == _FADES:
                 from_y += first < 0.5
                 from_x += (second >= 1 - rules.rightward) - (second < rules.leftward)
             from_x = from_x % columns if tile else from_x
@@ -80,9 +79,9 @@ def advance(
             if value > _FAINTEST:
                 out[y + 1, x] = (
                     value ** np.float32(rules.power)
-                    if fate == _DIES
+                    if verdict == _DIES
                     else value * rules.fade
-                    if fate == _FADES
+                    if verdict == _FADES
                     else value
                 )
     return out
@@ -117,15 +116,12 @@ def _draw_tongues(heat: np.ndarray, keep: float, tile: bool) -> np.ndarray:
 
 
 def _source_rows(canvas: Canvas) -> np.ndarray:
-    setup, depth = canvas.setup, canvas.setup.settings.feed_depth
-    burner = canvas.burner()
-    if setup.mask is not None or setup.settings.source in (*EFFECTS, "point"):
-        return burner
-    profile = burner.max(0) * (
-        1 if setup.settings.source == "line" else smoothstep(1.1, 0.3, np.abs(2 * canvas.x / setup.settings.size))
-    )
+    bed, profile = canvas.bed(), canvas.fire.source.flat_profile(canvas.x)
+    if profile is None:
+        return bed
     rows = np.arange(len(canvas.y)) - canvas.y.searchsorted(0)
-    return (((rows >= 0) & (rows < depth))[:, None] * np.sqrt(profile)).astype(np.float32)
+    is_fed = (rows >= 0) & (rows < canvas.fire.settings.feed_depth)
+    return (is_fed[:, None] * np.sqrt(bed.max(0) * profile)).astype(np.float32)
 
 
 def _harsh(heat: np.ndarray, harshness: float) -> np.ndarray:
@@ -134,35 +130,34 @@ def _harsh(heat: np.ndarray, harshness: float) -> np.ndarray:
     return np.clip((heat - edge) * np.float32(1 / (1.02 - harshness) ** 4), 0, heat)
 
 
-def simulate(setup: FirePlan) -> Iterator[LightLayers]:
-    settings, rules = setup.settings, _rules(setup.settings)
+def simulate_layers(fire: FirePlan) -> Iterator[LightLayers]:
+    settings, rules = fire.settings, _rules(fire.settings)
     height = _LITERAL_HEIGHT * (1 if settings.literal else 0.6 * _STRETCH * settings.detail)
-    canvas = Canvas(setup, height, 0.8 * height)
-    burner, rows = _source_rows(canvas), np.arange(canvas.shape[0])
+    canvas = Canvas(fire, height, 0.8 * height)
+    bed, rows = _source_rows(canvas), np.arange(canvas.shape[0])
     keep = (1 - 0.2 * canvas.outside**2 - 0.8 * canvas.outside**8).astype(np.float32)
     lean = 1.4 * felt_wind(settings) * flame_seconds(settings) / settings.flame_height
-    gusts = (
-        periodic_noise(settings, "gusts", setup.timing, canvas.period, 0.06 * canvas.life) * 0.25 * settings.turbulence
-    )
+    gusts = PeriodicNoise(settings, "gusts", fire.timing, 0.06 * canvas.life).sampled(canvas.period)
+    gusts *= 0.25 * settings.turbulence
     heat = np.zeros(canvas.shape, np.float32)
     # Counts reach downward, so a dense fire can keep a memory of its own for ever. Heat alone only rises. So the
-    # fates that led into the first frame are replayed to lead out of the last, and the same heat comes round again.
+    # verdicts that led into the first frame are replayed to lead out of the last, and the same heat comes round again.
     memory, lead_in, steps = math.ceil(2.5 * len(rows)), dict[int, np.ndarray](), itertools.count()
 
     def step(phase: int) -> None:
         nonlocal heat
-        source = canvas.source_at(phase, burner)
+        source = canvas.source_at(phase, bed)
         dice = random_stream(settings, "dice", phase).random((4, *canvas.shape), np.float32)
         heat = feed(heat, source > 0.05, settings.feed_chance * settings.strength * source, dice[3])
-        fates = lead_in[phase] if phase in lead_in else judge(heat, rules.radius, settings.tile)
-        if not setup.timing.one_shot and len(rows) <= next(steps) < len(rows) + memory and settings.loop == "seamless":
-            lead_in[phase] = fates
+        verdicts = lead_in[phase] if phase in lead_in else judge(heat, rules.radius, settings.tile)
+        if not fire.timing.one_shot and len(rows) <= next(steps) < len(rows) + memory and settings.loop == "seamless":
+            lead_in[phase] = verdicts
         wind = np.float64(lean) + gusts[(phase - 2 * rows) % canvas.period].astype(float) * (not settings.literal)
-        heat = advance(heat, fates, dice, rules, wind, settings.tile) * keep
+        heat = advance(heat, verdicts, dice, rules, wind, settings.tile) * keep
 
     taps = canvas.taps(0, 0) if settings.literal else canvas.taps(1.0, 0.7)
-    above = np.clip((canvas.y[:, None] - setup.framing.source_height) / settings.flame_height, 0, 1.3)
-    gain, rooted = (4.4 * (1 - 0.45 * above) * (1 - canvas.outside**2)).astype(np.float32), setup.rooted()
+    above = np.clip((canvas.y[:, None] - fire.source.height) / settings.flame_height, 0, 1.3)
+    gain, rooted = (4.4 * (1 - 0.45 * above) * (1 - canvas.outside**2)).astype(np.float32), canvas.rooting()
     for _ in canvas.frames(step, len(rows) + memory):
         if settings.literal:
             yield LightLayers(resample(heat ** np.float32(0.3 * (1.01 - settings.harshness)), *taps))

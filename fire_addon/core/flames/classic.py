@@ -7,11 +7,12 @@ import numpy as np
 
 from ..image.canvas import Canvas
 from ..image.layers import LightLayers
+from ..image.masks import place_mask
 from ..image.resample import resample, stretched
 from ..jit import kernel
 from ..maths import smoothstep
-from .plan import FirePlan, place_mask
-from .timing import felt_wind, flame_seconds, periodic_noise, random_stream
+from ..plan import FirePlan
+from ..timing import PeriodicNoise, felt_wind, flame_seconds, random_stream
 
 _CELLS_PER_FLAME = 230
 _STEPS_PER_FLAME = 56
@@ -101,47 +102,47 @@ class _Scrolling:
 
 
 def _cooling_map(canvas: Canvas, layer: _Scrolling, flame: float) -> np.ndarray:
-    setup, settings = canvas.setup, canvas.setup.settings
+    fire, settings = canvas.fire, canvas.fire.settings
     noise = layer.blurred_dots(
         random_stream(settings, "cooling"), (1, 0.075 * flame, 0.03 * flame), (0.35, 0.03 * flame, 0.012 * flame)
     )
     cooling = np.exp(1.1 * settings.cooling_contrast * np.minimum(noise, 2.2))
     cooling /= cooling.mean()
-    if setup.shape is not None:
-        length, (rows, columns) = layer.shape[0] * canvas.cell, setup.shape.shape
+    if fire.shape is not None:
+        length, (rows, columns) = layer.shape[0] * canvas.cell, fire.shape.shape
         size = min(0.8 * settings.size / columns, min(0.45 * settings.flame_height, 0.8 * length) / rows) * max(
             rows, columns
         )
         tall = size * rows / max(rows, columns)
         spacing = length / max(1, round(length / (2.2 * tall)))
         y = np.arange(layer.shape[0]) * canvas.cell
-        low = sum(place_mask(setup.shape, y, canvas.x, size, start) for start in np.arange(0, length - tall, spacing))
+        low = sum(place_mask(fire.shape, y, canvas.x, size, start) for start in np.arange(0, length - tall, spacing))
         cooling = (1.7 + 0.3 * cooling) * (1 - np.clip(low, 0, 1)) + 0.1
     return (1.25 * cooling / canvas.steps_per_flame).astype(np.float32)
 
 
 def _air(canvas: Canvas, layer: _Scrolling, name: str, size: float) -> np.ndarray:
     """A flow that neither gathers nor parts, as (row, axis, column)."""
-    stream = layer.blurred_dots(random_stream(canvas.setup.settings, name), (1, 1.3 * size, size))
+    stream = layer.blurred_dots(random_stream(canvas.fire.settings, name), (1, 1.3 * size, size))
     flow = np.stack([np.roll(stream, 1, 1) - np.roll(stream, -1, 1), np.roll(stream, -1, 0) - np.roll(stream, 1, 0)], 1)
     return (flow / (flow.std() + 1e-9)).astype(np.float32)
 
 
 def _drift(canvas: Canvas, height: np.ndarray) -> np.ndarray:
     """Sideways travel per cell of rise: the wind, and the air that a lone fire draws in, which tapers it."""
-    settings = canvas.setup.settings
+    settings = canvas.fire.settings
     wind = felt_wind(settings) * flame_seconds(settings) / settings.flame_height * (0.4 + height[:, None])
-    is_lone = settings.source in ("disc", "point", "ring") and not settings.tile
+    is_lone = canvas.fire.source.is_compact and not settings.tile
     inflow = is_lone * min(0.22, 0.33 * settings.size / settings.flame_height) * np.tanh(2 * canvas.x / settings.size)
     return wind - inflow * smoothstep(0.1, 0.4, height)[:, None]
 
 
-def simulate(setup: FirePlan) -> Iterator[LightLayers]:
-    settings = setup.settings
-    canvas = Canvas(setup, _CELLS_PER_FLAME * settings.detail, _STEPS_PER_FLAME)
+def simulate_layers(fire: FirePlan) -> Iterator[LightLayers]:
+    settings = fire.settings
+    canvas = Canvas(fire, _CELLS_PER_FLAME * settings.detail, _STEPS_PER_FLAME)
     (rows, columns), flame = canvas.shape, settings.flame_height / canvas.cell
     rise = flame / canvas.steps_per_flame
-    layers = [_Scrolling(canvas, rise * pace) for pace in (1, 0.55, 1.25)]
+    layers = [_Scrolling(canvas, rise * share) for share in (1, 0.55, 1.25)]
     cooling = _cooling_map(canvas, layers[0], flame)
     edge_cooling = ((3 * canvas.outside + 12 * canvas.outside**8) / canvas.steps_per_flame).astype(np.float32)
     slow = _air(canvas, layers[1], "slow air", 0.085 * flame)
@@ -150,25 +151,25 @@ def simulate(setup: FirePlan) -> Iterator[LightLayers]:
     gain = (0.21 * rise * settings.turbulence * (0.3 + 0.9 * height)).astype(np.float32)
     drift = (rise * _drift(canvas, height)).astype(np.float32)
 
-    burner, random = canvas.burner(), random_stream(settings, "sprinkle")
+    bed, random = canvas.bed(), random_stream(settings, "sprinkle")
     dice, throws = (
         random.random((rows + _SPARE_DICE, columns), np.float32),
         random.integers(_SPARE_DICE, size=canvas.period),
     )
     patches = max(2, round(columns / (0.09 * flame)))
-    flicker = periodic_noise(settings, "flicker", setup.timing, canvas.period, 0.15 * canvas.life, (patches,))
+    flicker = PeriodicNoise(settings, "flicker", fire.timing, 0.15 * canvas.life, (patches,)).sampled(canvas.period)
     chances = 1 - settings.flicker * np.clip(0.75 + 0.3 * flicker, 0, 1)
     heat, cooled = np.zeros(canvas.shape, np.float32), np.zeros((rows + 2, columns + 2), np.float32)
 
     def step(phase: int) -> None:
-        source, chance = canvas.source_at(phase, burner), stretched(chances[phase], columns)
+        source, chance = canvas.source_at(phase, bed), stretched(chances[phase], columns)
         sprinkle(heat, source, dice[throws[phase] :], chance, 1.1 * settings.strength)
         spread_and_cool(heat, cooling, layers[0].scroll(phase), edge_cooling, settings.tile, cooled)
         scrolls = layers[1].scroll(phase), layers[2].scroll(phase)
         rise_and_warp(cooled, rise, settings.convection, drift, gain, slow, fast, scrolls, settings.tile, heat)
 
     # Flat bands would outline every sprinkled speck, so they get more blur.
-    taps, rooted = canvas.taps(*((1.8, 1.1) if settings.palette == "toon" else (0.7, 0.6))), setup.rooted()
+    taps, rooted = canvas.taps(*((1.8, 1.1) if settings.palette == "toon" else (0.7, 0.6))), canvas.rooting()
     # By the end of the warm-up, even the slowest heat has crossed the grid, or cooled.
     for _ in canvas.frames(step, math.ceil(min(2 * rows / rise, 8 * canvas.steps_per_flame))):
         yield LightLayers(resample(np.sqrt(heat) * np.float32(0.35) + heat * np.float32(0.95), *taps) * rooted)

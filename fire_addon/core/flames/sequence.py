@@ -7,16 +7,18 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from ...settings.flames import FlameSettings
+from ..emitters.catalogue import SOURCES
+from ..framing import border_fade, plan_framing
 from ..image.layers import LightLayers
 from ..image.loops import blend_ends, die_out, overlap_frames
 from ..image.resample import gaussian_taps, resample
-from ..image.sparks import Sparks
+from ..plan import FirePlan
 from ..threads import ahead
-from .framing import border_fade, plan_framing
-from .plan import FirePlan, place_mask
-from .timing import flame_seconds, plan_timing
+from ..timing import plan_timing
+from .lettering import Lettering
+from .sparks import Sparks
 
-_SOLVERS = {"volume": ".volume.solver", "classic": ".classic", "automaton": ".automaton"}
+_SOLVERS = {"volume": ".volume", "classic": ".classic", "automaton": ".automaton"}
 _HALO_ROWS = 48
 
 
@@ -34,7 +36,10 @@ def plan(
     period = settings.frames + overlap_frames(settings)
     # A blended loop gets drivers that do not repeat within it.
     timing = plan_timing(settings, period + beyond, period + 2 * overlap_frames(settings))
-    return FirePlan(settings, plan_framing(settings, mask), timing, mask, shape, advance, obstacles, volume, velocity)
+    source = SOURCES[settings.source](settings, timing, mask, obstacles)
+    return FirePlan(
+        settings, source, plan_framing(source, obstacles), timing, shape, advance, obstacles, volume, velocity
+    )
 
 
 def _halo(settings: FlameSettings) -> Callable[[np.ndarray], np.ndarray]:
@@ -49,29 +54,21 @@ def _halo(settings: FlameSettings) -> Callable[[np.ndarray], np.ndarray]:
     return lambda heat: resample(resample(heat, *down) * np.float32(0.4 * settings.glow), *up)
 
 
-def _exposed(setup: FirePlan) -> Iterator[LightLayers]:
-    settings = setup.settings
-    simulate = importlib.import_module(_SOLVERS[settings.solver], __package__).simulate
-    sparks, halo = Sparks(setup) if settings.sparks else None, _halo(settings)
-    border, brightness = border_fade(settings), np.float32(settings.brightness)
-    y, x = setup.framing.frame.centres(settings.height, settings.width)
-    lettering = None if setup.mask is None else place_mask(setup.mask, y[::-1], x, settings.size, 0)
-    for index, light in enumerate(ahead(simulate(setup), 2)):
-        heat = light.heat * brightness
-        if lettering is not None:  # The shape glows more than the flames that cross it, so that it can be read.
-            fed = setup.timing.feed(index * setup.timing.frame_seconds, flame_seconds(settings))
-            lit = min(1, (index + 1) / 4) if setup.timing.one_shot else 1
-            heat = 0.66 * heat + lettering * (0.25 * heat + np.float32(0.4 * fed * lit) * brightness)
-        if sparks:
-            heat += sparks.draw(index)
+def _exposed(fire: FirePlan) -> Iterator[LightLayers]:
+    settings = fire.settings
+    simulate = importlib.import_module(_SOLVERS[settings.solver], __package__).simulate_layers
+    sparks, halo = Sparks(fire) if settings.sparks else None, _halo(settings)
+    border, lettering = border_fade(settings), None if fire.source.mask is None else Lettering(fire, fire.source.mask)
+    for index, flames in enumerate(ahead(simulate(fire), 2)):
+        light = (lettering.add_to(flames, index) if lettering else flames).brightened(settings.brightness)
+        heat = light.heat + sparks.draw(index) if sparks else light.heat
         if settings.glow:
-            heat += halo(heat)
-        blue = None if light.blue is None else light.blue * brightness
-        yield dataclasses.replace(light, heat=heat, blue=blue).map(lambda layer: layer * border)
+            heat = heat + halo(heat)
+        yield dataclasses.replace(light, heat=heat).map(lambda layer: layer * border)
 
 
-def light_frames(setup: FirePlan) -> Iterator[LightLayers]:
+def light_frames(fire: FirePlan) -> Iterator[LightLayers]:
     """Yield the frames one at a time."""
-    if overlap_frames(setup.settings):
-        return blend_ends(_exposed(setup), setup.settings)
-    return die_out(_exposed(setup), setup.settings) if setup.timing.one_shot else _exposed(setup)
+    if overlap_frames(fire.settings):
+        return blend_ends(_exposed(fire), fire.settings)
+    return die_out(_exposed(fire), fire.settings) if fire.timing.one_shot else _exposed(fire)

@@ -5,20 +5,22 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from ..flames.effects import FUEL, RADIUS, X, Y, clumps_at
-from ..flames.plan import FirePlan
-from ..flames.timing import flame_seconds
+from ..fluid.inputs import FUEL, RADIUS, X, Z
+from ..framing import front_of, inwardness
+from ..maths import smoothstep
+from ..plan import FirePlan
+from ..timing import flame_seconds
 from .resample import Taps, gaussian_taps, nearest_taps
 
 _MOST_CELLS = 160_000
 _MOST_STEPS_PER_FRAME = 16
-_STYLISED_PACE = 1.6  # drawn fire reads better a little slower than real fire
+_STYLISED_SLOWNESS = 1.6  # drawn fire reads better a little slower than real fire
 
 
 class Canvas:
-    def __init__(self, setup: FirePlan, cells_per_flame: float, steps_per_flame: float) -> None:
-        settings, box = setup.settings, setup.framing.flames
-        self.setup = setup
+    def __init__(self, fire: FirePlan, cells_per_flame: float, steps_per_flame: float) -> None:
+        settings, box = fire.settings, front_of(fire.framing.flames)
+        self.fire, self._box = fire, box
         self.cell = max(settings.flame_height / cells_per_flame, math.sqrt(box.width * box.height / _MOST_CELLS))
         self.cell = max(self.cell, max(box.width, box.height) / 2048)
         columns = max(8, round(box.width / self.cell))
@@ -26,28 +28,37 @@ class Canvas:
         self.shape = max(8, math.ceil(box.height / self.cell)), columns
         self.y = box.bottom + (np.arange(self.shape[0]) + 0.5) * self.cell
         self.x = box.left + 0.5 * box.width + (np.arange(columns) + 0.5 - 0.5 * columns) * self.cell
-        self.life = _STYLISED_PACE * flame_seconds(settings)
-        wanted = steps_per_flame * setup.timing.frame_seconds / self.life
+        self.life = _STYLISED_SLOWNESS * flame_seconds(settings)
+        wanted = steps_per_flame * fire.timing.frame_seconds / self.life
         self.substeps = min(max(1, round(wanted)), _MOST_STEPS_PER_FRAME)
         self.steps_per_flame = steps_per_flame * self.substeps / min(wanted, _MOST_STEPS_PER_FRAME)
-        self.period = setup.timing.period * self.substeps
-        inside = box.inwardness(self.y, self.x, 0.35 * settings.flame_height, settings.tile)
-        self.outside = 1 - inside * (1 - setup.blocked(self.y, self.x))
+        self.period = fire.timing.period * self.substeps
+        self.outside = 1 - self._inwardness()
 
-    def burner(self) -> np.ndarray:
-        depths = np.linspace(0, 0.5 * self.setup.settings.size, 6 if self.setup.settings.source == "ring" else 1)
-        burner = self.setup.burner((self.y, self.x, depths), 2 * self.cell).max(2)
-        return burner / max(burner.max(), 1e-6)
+    def _inwardness(self) -> np.ndarray:
+        settings, source = self.fire.settings, self.fire.source
+        inside = inwardness(self._box, self.y, self.x, 0.35 * settings.flame_height, settings.tile)
+        return inside * (1 - smoothstep(-0.05 * settings.flame_height, 0, self.x - source.wall))
 
-    def source_at(self, phase: int, burner: np.ndarray) -> np.ndarray:
-        """The burner and the clumps of a step, 0 to 1."""
-        timing = self.setup.timing
-        time, source = timing.time_of(phase, self.period), burner
+    def bed(self) -> np.ndarray:
+        """The source's bed from the front, 0 to 1."""
+        bed = self.fire.source.flat_bed(self.x, self.y, 2 * self.cell).T
+        return np.ascontiguousarray(bed / max(bed.max(), 1e-6), np.float32)
+
+    def rooting(self) -> np.ndarray:
+        """For each of the frame's pixels: how far the flames have faded in above their bed."""
+        y, x = self.fire.framing.frame.centres(self.fire.settings.height, self.fire.settings.width)
+        return self.fire.source.flat_rooting(x, y[::-1, None])
+
+    def source_at(self, phase: int, bed: np.ndarray) -> np.ndarray:
+        """The bed and the parcels of a step, 0 to 1."""
+        timing = self.fire.timing
+        time, source = timing.time_of(phase, self.period), bed
         if (feed := timing.feed(time, 1.3 * self.life)) < 1:
-            source = burner * np.float32(feed)
-        clumps = clumps_at(self.setup.settings, timing, time, timing.seconds / self.period)
-        source = source.copy() if len(clumps) else source
-        for y, x, radius, fuel in clumps[:, [Y, X, RADIUS, FUEL]]:
+            source = bed * np.float32(feed)
+        parcels = self.fire.source.parcels(time, timing.seconds / self.period)
+        source = source.copy() if len(parcels) else source
+        for y, x, radius, fuel in parcels[:, [Z, X, RADIUS, FUEL]]:
             radius = max(radius, 1.5 * self.cell)
             rows, columns = (
                 slice(*self.y.searchsorted((y - radius, y + radius))),
@@ -59,7 +70,7 @@ class Canvas:
 
     def taps(self, blur_y: float, blur_x: float) -> tuple[Taps, Taps]:
         """From the cells to the frame's pixels. No blur gives hard cells."""
-        settings, frame = self.setup.settings, self.setup.framing.frame
+        settings, frame = self.fire.settings, self.fire.framing.frame
         y, x = frame.centres(settings.height, settings.width)
         pixel = frame.height / settings.height / self.cell
 
@@ -73,10 +84,10 @@ class Canvas:
 
     def frames(self, step: Callable[[int], None], warm_up: int) -> Iterator[None]:
         """Call `step` with each phase, and pause at each frame."""
-        timing = self.setup.timing
+        timing = self.fire.timing
         numbers = range(0 if timing.one_shot else -warm_up, timing.count * self.substeps)
         for index, number in enumerate(numbers):
             step(number % self.period)
-            self.setup.advance(index / len(numbers))
+            self.fire.advance(index / len(numbers))
             if number >= 0 and (number + 1) % self.substeps == 0:
                 yield

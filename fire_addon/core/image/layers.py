@@ -27,3 +27,18 @@ class LightLayers:
         _, *rest = stacks
         blue, smoke, shade = (None if stack[0] is None else change(*stack) for stack in rest)
         return LightLayers(change(self.heat, *(other.heat for other in others)), blue, smoke, shade, self.grids)
+
+    def _scaled_grids(self, factor: float, *names: str) -> tuple[VoxelGrid, ...]:
+        return tuple(grid.scaled(factor) if grid.name in names else grid for grid in self.grids)
+
+    def brightened(self, factor: float) -> "LightLayers":
+        """With that many times the flames' light."""
+        if factor == 1:
+            return self
+        heat, blue = self.heat * np.float32(factor), None if self.blue is None else self.blue * np.float32(factor)
+        return LightLayers(heat, blue, self.smoke, self.shade, self._scaled_grids(factor, "flame", "blue"))
+
+    def faded(self, share: float) -> "LightLayers":
+        """With that share of its light and its smoke."""
+        grids = self._scaled_grids(share, "flame", "blue", "density")
+        return dataclasses.replace(self.map(lambda layer: layer * np.float32(share)), grids=grids)

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...settings.flames import FlameSettings
-from ..flames.timing import random_stream
 from ..maths import smoothstep
+from ..timing import random_stream
 from .layers import LightLayers
 from .resample import gaussian_taps, resample
 
@@ -46,5 +46,5 @@ def blend_ends(lights: Iterator[LightLayers], settings: FlameSettings) -> Iterat
 def die_out(lights: Iterator[LightLayers], settings: FlameSettings) -> Iterator[LightLayers]:
     """Whatever still burns or smokes near the end fades, so the last frame is empty."""
     for index, light in enumerate(lights):
-        left = smoothstep(1, 0.75, np.array(index / (settings.frames - 1)))
-        yield light if left == 1 else light.map(lambda layer, left=left: layer * left)
+        left = float(smoothstep(1, 0.75, index / (settings.frames - 1)))
+        yield light if left == 1 else light.faded(left)

@@ -35,7 +35,7 @@ def _radiance(heat: np.ndarray) -> np.ndarray:
 
 def _glowing_soot(heat: np.ndarray, kelvin: float) -> np.ndarray:
     """Planck's law in three bands, through a film's response. Brighter parts are hotter."""
-    coldness = np.maximum(1 / kelvin - 1.75e-4 * np.log(np.maximum(heat, 0.17)), 1 / _WHITE_K)
+    coldness = np.maximum(1 / kelvin - 1.75e-4 * np.log(np.maximum(heat, 0.12)), 1 / _WHITE_K)
     tint = np.exp(-_PLANCK_NM_K * (1 / _BANDS_NM - 1 / _BANDS_NM[0]) * (coldness[:, None] - 1 / _WHITE_K))
     return -np.expm1(-_radiance(heat)[:, None] * tint)
 

@@ -52,3 +52,34 @@ def stretched(values: np.ndarray, length: int) -> np.ndarray:
     """A repeating row of values, spread linearly over `length` places."""
     places = np.arange(length) * (len(values) / length)
     return np.asarray(np.interp(places, np.arange(len(values) + 1), np.append(values, values[0])))
+
+
+@kernel
+def _warp(layer: np.ndarray, matrix: np.ndarray, start: np.ndarray, out: np.ndarray) -> None:
+    weights = np.empty((2, 4), np.float32)
+    for y in range(out.shape[0]):
+        for x in range(out.shape[1]):
+            row, column = start[0] + matrix[0, 0] * y + matrix[0, 1] * x, start[1] + matrix[1, 0] * y + matrix[1, 1] * x
+            out[y, x] = 0
+            if not (1 <= row < layer.shape[0] - 2 and 1 <= column < layer.shape[1] - 2):
+                continue
+            j, i, value = int(row), int(column), np.float32(0)
+            if layer[j, i] == 0 and layer[j + 1, i] == 0 and layer[j, i + 1] == 0 and layer[j + 1, i + 1] == 0:
+                continue
+            for axis, t in enumerate((row - j, column - i)):
+                weights[axis, 0], weights[axis, 1] = t * (t * (1 - 0.5 * t) - 0.5), t * t * (1.5 * t - 2.5) + 1
+                weights[axis, 2], weights[axis, 3] = t * (t * (2 - 1.5 * t) + 0.5), t * t * (0.5 * t - 0.5)
+            for down in range(4):
+                for across in range(4):
+                    tap = layer[np.uint32(j + down - 1), np.uint32(i + across - 1)]
+                    value += tap * weights[0, down] * weights[1, across]
+            out[y, x] = max(value, 0)
+
+
+def warp(layer: np.ndarray, matrix: np.ndarray, start: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    """Pixel (row, column) of the result is a cubic sample of the layer at `start + matrix @ (row, column)`."""
+    out = np.empty(shape, np.float32)
+    _warp(
+        np.pad(layer.astype(np.float32, copy=False), 3, "edge"), np.ascontiguousarray(matrix, float), start + 3.0, out
+    )
+    return out

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from ...core.flames.plan import FirePlan
 from ...core.flames.sequence import light_frames, plan
 from ...core.image.paint import Painter
 from ...core.image.silhouette import silhouette
 from ...core.outline import WHOLE_FRAME
+from ...core.plan import FirePlan
 from ...core.sheets.passes import Frame, paint_frame
 from ...errors import InputError
 from ...files import masks

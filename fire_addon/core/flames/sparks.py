@@ -4,11 +4,10 @@ import math
 
 import numpy as np
 
-from ...settings.flames import EFFECTS
-from ..flames.effects import NO_CLUMPS, RADIUS, SPEED_X, SPEED_Y, X, Y, clumps_at
-from ..flames.plan import FirePlan
-from ..flames.timing import GRAVITY, felt_wind, flame_seconds, random_stream
+from ..framing import inwardness
 from ..jit import kernel
+from ..plan import FirePlan
+from ..timing import GRAVITY, felt_wind, flame_seconds, random_stream
 
 _CHILDREN = 5
 _CHILD_LIFE = 0.3  # of the longest life
@@ -33,68 +32,43 @@ def _draw(streaks: np.ndarray, radius: float, tile: bool, heat: np.ndarray) -> N
 
 
 class Sparks:
-    def __init__(self, setup: FirePlan) -> None:
-        settings, timing = setup.settings, setup.timing
-        self.setup, self.top = setup, settings.spark_height * settings.flame_height
+    def __init__(self, fire: FirePlan) -> None:
+        settings, timing = fire.settings, fire.timing
+        self.fire, self.top = fire, settings.spark_height * settings.flame_height
         self.longest = 2.6 * flame_seconds(settings) * math.sqrt(settings.spark_height)
         random = random_stream(settings, "sparks")
         count = min(max(1, round(settings.sparks * timing.seconds)), _MOST_SPARKS)
-        self.born, self.start, self.thrown = self._births(random, count)
+        sparking = fire.source.sparking(random, count, self.longest)
+        self.born, self.start, self.thrown = sparking.times, sparking.places, sparking.velocities
         count = len(self.born)
         self.life = self.longest * random.uniform(0.45, 1, count)
         self.rise = self.top * random.uniform(0.5, 1, count)
-        self.spread = self.top * 0.16 * random.standard_normal(count)
-        self.swirl = random.uniform(0, 2 * np.pi, (2, count)), random.uniform(3, 11, (2, count))
+        self.spread = self.top * 0.16 * random.standard_normal((2, count))
+        self.swirl = random.uniform(0, 2 * np.pi, (3, count)), random.uniform(3, 11, (3, count))
         self.brightness = 0.6 + 1.6 * random.random(count) ** 2
         self.pops = random.random(count) < settings.spark_pop
         self.life[self.pops] *= 0.65
-        self.burst = 0.06 * self.top * random.standard_normal((2, count, _CHILDREN))
-        self.inside = setup.framing.frame.inwardness(
-            *setup.framing.frame.centres(settings.height, settings.width),
-            0.15 * setup.framing.frame.height,
-            settings.tile,
+        self.burst = 0.06 * self.top * random.standard_normal((3, count, _CHILDREN))
+        frame = fire.framing.frame
+        self.inside = inwardness(
+            frame, *frame.centres(settings.height, settings.width), 0.15 * frame.height, settings.tile
         )[::-1]
 
-    def _births(self, random: np.random.Generator, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """When each spark starts, where, and how fast it is thrown."""
-        setup, settings, timing = self.setup, self.setup.settings, self.setup.timing
-        if settings.source in EFFECTS:
-            times = np.linspace(0, timing.seconds, 4 * timing.period, endpoint=False)
-            found = [clumps_at(settings, timing, time, timing.frame_seconds) for time in times]
-            clumps = np.concatenate([NO_CLUMPS, *found])
-            picks = random.integers(len(clumps), size=count) if len(clumps) else np.zeros(0, int)
-            born, clumps = np.repeat(times, [len(item) for item in found])[picks], clumps[picks]
-            start = clumps[:, [Y, X]].T + 0.5 * clumps[:, RADIUS] * random.standard_normal((2, len(picks)))
-            return born, start, clumps[:, [SPEED_Y, SPEED_X]].T * random.uniform(0.5, 2, len(picks))
-        born = random.uniform(0, timing.seconds, count)
-        if timing.one_shot:
-            born = born[[timing.feed(time, self.longest) > 0.3 for time in born]]
-        if setup.mask is None:
-            across = random.uniform(-0.5, 0.5, len(born)) * (1 if settings.source == "line" else 0.6)
-            start = np.stack([random.uniform(0.05, 0.3, len(born)) * settings.flame_height, across * settings.size])
-        else:
-            rows, columns = np.nonzero(setup.mask[::-1] >= 0.5 * setup.mask.max())
-            picks = random.integers(len(rows), size=len(born))
-            start = (
-                np.stack([rows[picks], columns[picks] - 0.5 * setup.mask.shape[1]])
-                * settings.size
-                / max(setup.mask.shape)
-            )
-        return born, start, np.zeros_like(start)
-
     def _place(self, which: np.ndarray, age: np.ndarray) -> np.ndarray:
-        settings, t = self.setup.settings, np.maximum(age, 0) / self.longest
+        settings, t = self.fire.settings, np.maximum(age, 0) / self.longest
         phases, rates = self.swirl
         swirl = 0.045 * self.top * settings.turbulence * t * np.sin(phases[:, which] + rates[:, which] * t)
         thrown = self.thrown[:, which] * 0.3 * self.longest * -np.expm1(-t / 0.3)
-        lifted = 0.35 if settings.source in EFFECTS else 1
-        drift = self.spread[which] * t + 0.6 * felt_wind(settings) * self.longest * t * t
-        return (
-            self.start[:, which] + swirl + thrown + np.stack([lifted * self.rise[which] * t * (1.45 - 0.45 * t), drift])
-        )
+        x, y = self.spread[:, which] * t
+        x += 0.6 * felt_wind(settings) * self.longest * t * t
+        z = self.fire.source.spark_lift * self.rise[which] * t * (1.45 - 0.45 * t)
+        return self.start[:, which] + swirl + thrown + np.stack([x, y, z])
+
+    def _pixels(self, places: np.ndarray) -> np.ndarray:
+        return self.fire.framing.view.pixels(places.T).T
 
     def _streaks(self, time: float) -> np.ndarray:
-        timing = self.setup.timing
+        timing = self.fire.timing
         shutter = min(_SHUTTER * timing.frame_seconds, 0.03 * self.longest)
         laps = 1 if timing.one_shot else math.ceil(self.longest / timing.seconds) + 1
         ages = time - self.born + timing.seconds * np.arange(laps)[:, None]
@@ -103,8 +77,8 @@ class Sparks:
         spent = age / self.life[which] * np.where(self.pops[which], 0.65, 1)
         twinkle = 0.8 + 0.2 * np.sin(self.swirl[0][0, which] + 40 * spent)
         parents = [
-            *self._place(which, age),
-            *self._place(which, age - shutter),
+            *self._pixels(self._place(which, age)),
+            *self._pixels(self._place(which, age - shutter)),
             self.brightness[which] * (1 - spent**2) * twinkle,
         ]
 
@@ -114,20 +88,15 @@ class Sparks:
 
         def child(age: np.ndarray) -> np.ndarray:
             place = origin + self.burst[:, which] * -np.expm1(-2 * np.maximum(age, 0) / lasts)
-            place[0] += 0.5 * self.rise[which, None] * age / self.longest - 0.1 * GRAVITY * age**2
-            return place.reshape(2, -1)
+            place[2] += 0.5 * self.rise[which, None] * age / self.longest - 0.1 * GRAVITY * age**2
+            return self._pixels(place.reshape(3, -1))
 
         fading = np.repeat(1.5 * (1 - since / lasts) ** 1.5, _CHILDREN)
         return np.hstack([parents, [*child(since), *child(since - shutter), fading]]).T
 
     def draw(self, frame: int) -> np.ndarray:
-        settings, box, timing = self.setup.settings, self.setup.framing.frame, self.setup.timing
+        settings, timing = self.fire.settings, self.fire.timing
         streaks = self._streaks(frame % timing.period * timing.frame_seconds)
-        scale = settings.height / box.height
-        streaks[:, [0, 2]], streaks[:, [1, 3]] = (
-            (box.top - streaks[:, [0, 2]]) * scale - 0.5,
-            (streaks[:, [1, 3]] - box.left) * scale - 0.5,
-        )
         # A spark thinner than a pixel gets dimmer instead.
         radius = settings.spark_size * math.sqrt(settings.height * settings.width) / 420
         streaks[:, 4] *= min(1, radius / 0.7) ** 0.5

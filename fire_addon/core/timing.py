@@ -5,17 +5,23 @@ import math
 
 import numpy as np
 
-from ...settings.flames import FlameSettings
+from ..settings.flames import FlameSettings
 
 GRAVITY = 9.81
-# How fast flame gas accelerates upward, in m/s2. Every time scale follows from this and the flame's height.
-LIFT = 1.6 * GRAVITY
+# How fast fuel accelerates upward on its way to the tip, in m/s2. A flame's time scale follows from it and its height.
+_MEAN_LIFT = 1.6 * GRAVITY
 _SECONDS_BEHIND_A_STILL = 1.0
+_MOST_WAVES_PER_FRAME = 8
 
 
 def flame_seconds(settings: FlameSettings) -> float:
     """How long fuel takes from the source to the flame's tip."""
-    return 1.3 * math.sqrt(settings.flame_height / LIFT)
+    return 1.3 * math.sqrt(settings.flame_height / _MEAN_LIFT)
+
+
+def calmness(settings: FlameSettings) -> float:
+    """1 for a laminar flame, such as a candle's; 0 for one that puffs."""
+    return max(0, 1 - settings.turbulence / 0.3)
 
 
 def felt_wind(settings: FlameSettings) -> float:
@@ -60,15 +66,27 @@ def random_stream(settings: FlameSettings, purpose: str, *keys: int) -> np.rando
     return np.random.default_rng([settings.seed, *purpose.encode(), *keys])
 
 
-def periodic_noise(
-    settings: FlameSettings, purpose: str, timing: Timing, steps: int, seconds: float, shape: tuple[int, ...] = ()
-) -> np.ndarray:
-    """Unit noise for each of a period's `steps`, which changes over about `seconds` and repeats with the period."""
-    harmonics = np.arange(1, max(1, min(steps // 2, math.ceil(0.7 * timing.seconds / seconds))) + 1)
-    # Slow swells are left out: one that comes once a loop gives the loop away.
-    pace = np.minimum(3.2 * harmonics * seconds / timing.seconds, 4)
-    weights = pace * np.exp(-(pace**2))
-    real, imaginary = np.moveaxis(random_stream(settings, purpose).standard_normal((len(harmonics), 2, *shape)), 1, 0)
-    spectrum = np.zeros((*shape, steps // 2 + 2), complex)
-    spectrum[..., harmonics] = np.moveaxis(real + 1j * imaginary, 0, -1) * weights / np.linalg.norm(weights)
-    return np.moveaxis(np.fft.irfft(spectrum, steps) * steps / 2, -1, 0).astype(np.float32)
+class PeriodicNoise:
+    """Unit noise of some shape, which changes over about `seconds` and repeats with the period."""
+
+    def __init__(
+        self, settings: FlameSettings, purpose: str, timing: Timing, seconds: float, shape: tuple[int, ...] = ()
+    ) -> None:
+        harmonics = np.arange(
+            1, min(math.ceil(0.7 * timing.seconds / seconds), _MOST_WAVES_PER_FRAME * timing.period) + 1
+        )
+        # Slow swells are left out: one that comes once a loop gives the loop away.
+        frequency = np.minimum(3.2 * harmonics * seconds / timing.seconds, 4)
+        weights, self._rates = frequency * np.exp(-(frequency**2)), 2j * np.pi * harmonics / timing.seconds
+        parts = np.moveaxis(random_stream(settings, purpose).standard_normal((len(harmonics), 2, *shape)), 0, -1)
+        self._waves = (parts[0] + 1j * parts[1]) * weights / np.linalg.norm(weights)
+
+    def at(self, time: float) -> np.ndarray:
+        return np.asarray((self._waves * np.exp(self._rates * time)).real.sum(-1), np.float32)
+
+    def sampled(self, steps: int) -> np.ndarray:
+        """At each of a period's `steps`, along a new first axis."""
+        spectrum = np.zeros((*self._waves.shape[:-1], steps // 2 + 2), complex)
+        waves = self._waves[..., : steps // 2 + 1]
+        spectrum[..., 1 : waves.shape[-1] + 1] = waves
+        return np.moveaxis(np.fft.irfft(spectrum, steps) * steps / 2, -1, 0).astype(np.float32)

@@ -1,0 +1,1 @@
+"""What burns: one class for each kind of source, and points on surfaces."""

@@ -1,0 +1,89 @@
+"""A baked fire from the gas solver: simulate, look, expose."""
+
+import dataclasses
+import itertools
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...errors import InputError
+from ..fluid.inputs import Obstacle
+from ..fluid.looping import LoopedFlows
+from ..fluid.meshes import closed_faces, inside
+from ..fluid.simulate import VolumeFrame, free_flows, simulate
+from ..image.layers import LightLayers
+from ..plan import FirePlan
+from ..render.grids import GridMaker
+from ..render.renderer import Optics, Renderer
+from ..threads import ahead
+from ..timing import flame_seconds
+from .glow import Glow
+from .recipe import Draught, Recipe, plan_recipe, turn_over_seconds
+
+_SPIN_UP, _OVERLAP = 3.0, 1.2  # lives of the flame, or turn-overs of a wide one
+_EXTINCTION = 22  # per flame height, in a soot of 1
+_METERED_LIVES, _MOST_METERED_PIXELS = 2, 1 << 26
+_METERED_SHARE, _METERED_HEAT = 95, 1.3  # That many per cent of the flame's pixels get less than this heat.
+
+
+def loop_flows(fire: FirePlan) -> LoopedFlows:
+    life = flame_seconds(fire.settings)
+    seconds = min(max(turn_over_seconds(fire), life), 2 * life)
+    return LoopedFlows(_SPIN_UP * seconds, _OVERLAP * seconds)
+
+
+def _obstacle(fire: FirePlan, triangles: np.ndarray) -> Obstacle:
+    """A closed mesh around the whole source is a room, or a stove, and not a block."""
+    closed, room = triangles[closed_faces(triangles)], fire.source.room(0.3, 0)
+    corners = itertools.product(*zip(room.low[:2], room.high[:2], strict=True), room.centre[2:])
+    return Obstacle(triangles, hollow=all(inside(closed - corner, (1, 1, 1)).item() for corner in corners))
+
+
+def volume_frames(fire: FirePlan, recipe: Recipe) -> Iterator[VolumeFrame]:
+    obstacles = [*fire.source.own_obstacles(), *(_obstacle(fire, triangles) for triangles in fire.obstacles)]
+    frames = simulate(
+        recipe.domain, [fire.source], obstacles, [Draught(fire)], physics=recipe.physics, clock=recipe.clock,
+        flows=free_flows if fire.timing.one_shot else loop_flows(fire), advance=fire.advance,
+    )  # fmt: skip
+    return itertools.islice(frames, fire.timing.one_shot, None)
+
+
+def _unexposed(fire: FirePlan) -> Iterator[LightLayers]:
+    settings, recipe = fire.settings, plan_recipe(fire)
+    optics = Optics(
+        body=0.5 * settings.body + 4 * settings.body**3,
+        extinction=_EXTINCTION * settings.smoke / settings.flame_height,
+        shutter=settings.shutter * fire.timing.frame_seconds / recipe.clock.time_lapse,
+    )
+    renderer, glow = Renderer(recipe.domain, fire.framing.view, optics), Glow(fire, recipe.domain)
+    maker = GridMaker(recipe.domain, optics, settings.temperature, fire.velocity) if fire.volume else None
+    for frame in ahead(volume_frames(fire, recipe), 2):
+        light = renderer.render(frame, luminosity := glow.of(frame))
+        yield dataclasses.replace(light, grids=maker.grids(frame, luminosity)) if maker else light
+
+
+def metered_frames(fire: FirePlan) -> int:
+    seconds = _METERED_LIVES * flame_seconds(fire.settings) + fire.source.brightest_at
+    most = max(1, _MOST_METERED_PIXELS // (fire.settings.width * fire.settings.height))
+    return min(math.ceil(seconds / fire.timing.frame_seconds), fire.timing.period, most)
+
+
+def _exposure(fire: FirePlan, metered: list[LightLayers]) -> float:
+    """Like a camera, expose for the bright parts, so that every size and shape of fire fills the palette."""
+    some = np.s_[:: (stride := max(1, fire.settings.height // 128)), ::stride]
+    light = np.array([view.heat[some] + (0 if view.blue is None else view.blue[some]) for view in metered])
+    if light.any():
+        return _METERED_HEAT / float(np.percentile(light[light > 0.02 * light.max()], _METERED_SHARE))
+    if fire.obstacles:
+        raise InputError("The obstacles smother the fire: no flame gets out of them. Move the fire clear of them.")
+    return 1
+
+
+def simulate_layers(fire: FirePlan) -> Iterator[LightLayers]:
+    views, contrast = _unexposed(fire), fire.source.contrast
+    metered = list(itertools.islice(views, metered_frames(fire)))
+    exposure = _exposure(fire, metered)
+    for view in itertools.chain((metered.pop(0) for _ in range(len(metered))), views):
+        light = view.brightened(exposure)
+        yield light if contrast == 1 else dataclasses.replace(light, heat=np.maximum(light.heat, 0) ** contrast)

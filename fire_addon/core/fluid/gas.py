@@ -1,0 +1,179 @@
+"""The coarse gas: advect, apply forces, project."""
+
+import dataclasses
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..maths import smoothstep
+from ..threads import across_threads
+from . import gas_kernels as kernels
+from .domain import GHOSTS, Clock, Domain, interior
+from .gas_kernels import HEAT
+from .inputs import EXPANSION, PLACE, RADIUS, VELOCITY, Emitter, Force, Z, new_parcels
+from .meshes import Surfaces
+from .physics import GasModel
+from .pressure import Projection
+from .solids import solid_mask
+from .sources import arrived
+from .walls import Walls
+
+_MOST_CONFINEMENT, _MOST_VISCOSITY = 0.3, 0.12  # per step: more would be unstable
+_DRAG_CELLS = 3, 3, 5  # the depth of the edge's drag along x, y and z
+_THINNEST_BED = 1.2  # cells
+_UPDRAUGHT_TOLERANCE = 1e-3
+
+
+class Flow(NamedTuple):
+    """What the gas hands to the fine fields in a step."""
+
+    field: np.ndarray  # with ghosts: how many cells the gas has come along x, y and z, and its heat
+    parcels: list[np.ndarray]  # of each emitter
+
+
+@dataclasses.dataclass(frozen=True)
+class _HotBed:
+    emitter: Emitter
+    cells: tuple[slice, ...]
+    heat: np.ndarray
+
+
+def _hot_bed(emitter: Emitter, domain: Domain) -> _HotBed | None:
+    if emitter.bed_bounds() is None:
+        return None
+    x, y, z = domain.axes()
+    heat = emitter.hot_bed(x, y, z, _THINNEST_BED * domain.cell)
+    cells = tuple(
+        slice(used.min(initial=len(x) + len(y) + len(z)), used.max(initial=-1) + 1) for used in heat.nonzero()
+    )
+    return _HotBed(emitter, cells, heat[cells].astype(np.float32)) if heat.any() else None
+
+
+def _updraught(domain: Domain, triangles: np.ndarray, encloses: np.ndarray) -> np.ndarray:
+    """A unit flow up through the floor, which goes round the obstacles without compressing. At the cells' centres."""
+    porous = dataclasses.replace(domain, ground=False)
+    state, centred = porous.field(4), porous.field(4)
+    state[Z] = 1
+    walls = Walls(porous, triangles, np.zeros_like(triangles), encloses)
+    Projection(porous, 0, _UPDRAUGHT_TOLERANCE).project(state, porous.field(), 0.0, walls)
+    kernels.add_centred(state, 1.0, centred, True)
+    return centred[:HEAT]
+
+
+class Gas:
+    """`state` holds the staggered velocity, in cells per substep, and the heat."""
+
+    def __init__(
+        self, domain: Domain, clock: Clock, model: GasModel, emitters: Sequence[Emitter], surfaces: Surfaces | None,
+        forces: Sequence[Force],
+    ) -> None:  # fmt: skip
+        self.domain, self.clock, self.model = domain, clock, model
+        self.seconds, self._emitters, self._surfaces = clock.step_seconds / clock.gas_substeps, emitters, surfaces
+        self.state, self._advected, self._curl, self._centred = (domain.field(4) for _ in range(4))
+        self._forces, self._wind, self._last_wind = forces, domain.field(3), domain.field(3)
+        self.expansion, self._keep, self._axes = domain.field(), self._plan_drag(), domain.axes()
+        self._beds = [bed for emitter in emitters if (bed := _hot_bed(emitter, domain))]
+        self.projection = Projection(domain, model.lightness, model.tolerance)
+        self.walls: Walls | None = None
+        self._updraught = np.array([0, 0, 1], np.float32).reshape(3, 1, 1, 1)
+
+    def _plan_drag(self) -> np.ndarray:
+        """The share of its own motion that each cell keeps in a substep."""
+        x, y, z = (np.arange(cells) for cells in self.domain.shape)
+        inward = [np.minimum(x, x[::-1]) + self.domain.wraps * _DRAG_CELLS[0], np.minimum(y, y[::-1]), z[::-1]]
+        inside = math.prod(np.ix_(*(smoothstep(-1, *pair) for pair in zip(_DRAG_CELLS, inward, strict=True))))
+        keep = self.domain.field(1)
+        interior(keep)[:] = np.exp(-self.seconds * (self.model.drag + self.model.edge_drag * (1 - inside)))
+        interior(keep)[..., 0] *= math.exp(-self.seconds * self.model.floor_drag * self.domain.ground)
+        self._fill_ghosts(keep)
+        return keep
+
+    def _fill_ghosts(self, field: np.ndarray, projected: bool = False) -> None:
+        kernels.fill_ghosts(field, self.domain.ground, self.domain.wraps, projected)
+
+    def _blow(self, time: float) -> None:
+        self._wind, self._last_wind = self._last_wind, self._wind
+        for axis, wind in enumerate(interior(self._wind)):
+            x, y, z = np.ix_(*(at - 0.5 * self.domain.cell * (other == axis) for other, at in enumerate(self._axes)))
+            speed = sum(np.asarray(force(x, y, z, time)[axis]) for force in self._forces)
+            wind[:] = speed * (self.seconds / self.domain.cell)
+
+    def _place_obstacles(self, surfaces: Surfaces, time: float) -> None:
+        now, seconds = surfaces.at(time), self.clock.frame_seconds / self.clock.steps_per_frame
+        velocities = (now - surfaces.at(time - seconds)) * (self.seconds / seconds / self.domain.cell)
+        self.walls = Walls(self.domain, now, velocities, surfaces.encloses)
+        self._solids = solid_mask(self.domain.lattice(1), now, surfaces.encloses)
+        if self.model.slip:
+            self._updraught = _updraught(self.domain, now, surfaces.encloses)
+
+    def _parcels(self, time: float) -> list[np.ndarray]:
+        """Each emitter's, without those that an obstacle has stopped."""
+        found = [emitter.parcels(time, self.clock.step_seconds) for emitter in self._emitters]
+        return [arrived(parcels, self._solids) for parcels in found] if self.walls else found
+
+    def _in_cells(self, parcels: np.ndarray) -> np.ndarray:
+        scaled = parcels.copy()
+        scaled[:, PLACE], scaled[:, RADIUS] = (
+            self.domain.lattice(1).places(parcels[:, PLACE]),
+            parcels[:, RADIUS] / self.domain.cell,
+        )
+        scaled[:, VELOCITY] *= self.seconds / self.domain.cell
+        scaled[:, EXPANSION] *= self.seconds
+        return scaled
+
+    def _substep(self, heats: list[np.ndarray], parcels: np.ndarray, last_wind: np.ndarray) -> None:
+        state, advected, model, seconds, cell = self.state, self._advected, self.model, self.seconds, self.domain.cell
+        across_threads(kernels.advect, state, advected, self.domain.wraps, share=0.5)
+        if self.walls:
+            self.walls.keep_heat_apart(state, advected)
+        for bed, heat in zip(self._beds, heats, strict=True):
+            heated = interior(advected[HEAT])[bed.cells]
+            heated += heat * np.float32(model.heating * seconds) * (1 - heated).clip(0)
+            interior(self.expansion)[bed.cells] = heat * np.float32(model.bed_expansion * seconds)
+        if len(parcels):
+            kernels.stamp_parcels(advected, self.expansion, parcels)
+        self._fill_ghosts(advected)
+        across_threads(kernels.vorticity, advected, self._curl, share=0.5)
+        lift, confinement = (
+            model.lightness * model.gravity * seconds**2 / cell,
+            min(model.confinement * seconds, _MOST_CONFINEMENT),
+        )
+        across_threads(kernels.body_forces, advected, self._curl, lift, confinement, share=0.5)
+        if self.domain.wraps:
+            self._curl[:, GHOSTS - 1] = self._curl[:, -GHOSTS - 1]
+        viscosity, keep_heat = (
+            min(model.viscosity * seconds / cell**2, _MOST_VISCOSITY),
+            math.exp(-model.cooling * seconds),
+        )
+        across_threads(
+            kernels.apply_forces, advected, self._curl, self._wind, last_wind, self._keep, viscosity, keep_heat, state,
+            share=0.5,
+        )  # fmt: skip
+        self._fill_ghosts(state)
+        self.projection.project(state, self.expansion, model.expansion * seconds, self.walls)
+        self._fill_ghosts(state, projected=True)
+
+    def step(self, number: int) -> Flow:
+        time, (x, y, _) = self.clock.time(number), self._axes
+        if self._surfaces and (self._surfaces.moves or not self.walls):
+            self._place_obstacles(self._surfaces, time)
+        if self._forces:
+            self._blow(time)
+        heats = [
+            bed.heat * bed.emitter.heat_supply(x[bed.cells[0]], y[bed.cells[1]], time)[:, :, None] for bed in self._beds
+        ]
+        thrown = self._parcels(time)
+        parcels = self._in_cells(np.concatenate([new_parcels(0), *thrown]))
+        self.expansion.fill(0)
+        for substep in range(self.clock.gas_substeps):
+            self._substep(heats, parcels, self._wind if substep else self._last_wind)
+            kernels.add_centred(self.state, self.model.follow, self._centred, substep == 0)
+        kernels.fill_ghosts(self._centred, False, self.domain.wraps, False)
+        flow = self.domain.field(4)
+        flow[HEAT] = self._centred[HEAT]
+        across_threads(kernels.trace_back, self._centred, flow, self.domain.wraps, share=0.5)
+        flow[:HEAT] += self._updraught * np.float32(self.model.slip * self.clock.step_seconds / self.domain.cell)
+        kernels.fill_ghosts(flow, False, self.domain.wraps, False)
+        return Flow(flow, thrown)

@@ -1,0 +1,73 @@
+"""The numbers in the solver's equations, in metres and seconds. The defaults are still, cold air that keeps all."""
+
+import dataclasses
+
+from ..maths import Bounds
+
+
+@dataclasses.dataclass(frozen=True)
+class GasModel:
+    """Heat is 0 in the air and 1 in a flame."""
+
+    lightness: float = 0  # the air's density over that of gas at a heat of 1, less 1
+    gravity: float = 9.81
+    cooling: float = 0  # share of the heat that goes in a second
+    expansion: float = 0  # share by which gas at a heat of 1 grows in a second
+    confinement: float = 0  # 1/s: gives back, in hot gas, the swirl that the cells smooth away
+    viscosity: float = 0  # m2/s
+    drag: float = 0  # 1/s, toward the wind
+    edge_drag: float = 10  # 1/s more at the open sides, which would otherwise feed their own draught
+    follow: float = 1
+    slip: float = 0  # m/s by which fuel and soot outrun the cells' mean gas, upward: they are its hottest part
+    heating: float = 10
+    bed_expansion: float = 0
+    floor_drag: float = 0
+    tolerance: float = 1e-3  # among obstacles: the share of its volume that a cell may gain or lose in a step
+
+
+@dataclasses.dataclass(frozen=True)
+class Decay:
+    """How fuel burns away, or soot clears. With a `loss`, it has a finite life, which lets a loop close."""
+
+    mixing: float = 0  # share that goes in a second
+    loss: float = 0  # amount that goes in a second
+    loss_per_climb: float = 0  # amount that goes in a metre of rise: so fast gas makes no taller a flame than slow gas
+    room: Bounds | None = None  # it fades toward the sides and top of this; by default, the domain
+    margin: float = 0  # metres below the top at which that fading starts
+    edge_loss: float = 0  # amount that goes in a second, near the edge
+
+
+@dataclasses.dataclass(frozen=True)
+class EddyModel:
+    """Curl noise that stands in for swirls finer than the cells."""
+
+    speed: float = 0  # m/s
+    size: float = 0.1  # metres: the typical wavelength
+    stretch: float = 1  # how much taller than wide they are
+    rise: float = 0  # m/s
+    life: float = 1  # seconds
+    in_still_gas: float = 1  # share of their speed that they have where the gas is at rest
+    developed_speed: float = 1  # m/s of the gas, at which they have all of it
+    seed: int = 0
+
+
+@dataclasses.dataclass(frozen=True)
+class SootModel:
+    yield_rate: float = 1  # soot made in a second where fuel runs out
+    lowest: float = float("-inf")  # no soot forms below this height, where it would hide the flames that make it
+    ramp: float = 0  # metres above that, over which it sets in
+    decay: Decay = Decay()
+    eddies: EddyModel = EddyModel()
+
+
+@dataclasses.dataclass(frozen=True)
+class Physics:
+    gas: GasModel = GasModel()
+    fuel: Decay = Decay()
+    eddies: EddyModel = EddyModel()
+    soot: SootModel | None = None
+
+
+def heskestad_height(kilowatts: float, diameter: float) -> float:
+    """The mean height of the flame over a pool, in metres."""
+    return float(0.235 * kilowatts**0.4 - 1.02 * diameter)

@@ -1,0 +1,148 @@
+"""Fuel and soot: fine, sparse fields that ride on the gas. Each step makes new ones, so a frame never changes."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from ..maths import smoothstep
+from ..sparse import BRICK, Lattice, SparseField
+from ..threads import across_threads
+from . import sources, transport
+from .domain import Clock, Domain
+from .eddies import Eddies
+from .inputs import Emitter
+from .meshes import Surfaces
+from .physics import Decay, EddyModel, Physics, SootModel
+from .solids import solid_mask
+from .transport import RICHEST, Bricks
+from .upsampling import plan_splines
+
+_THINNEST_BED = 0.6  # cells
+_EDGE_CUT = 8  # times the edge's gentle loss
+_SIDE_MARGIN = 0.15  # of the room's width, at most
+
+
+def lifetime(decay: Decay) -> float:
+    """Seconds after which nothing is left of the richest value."""
+    if not decay.loss:
+        return math.inf
+    return math.log1p(RICHEST * decay.mixing / decay.loss) / decay.mixing if decay.mixing else RICHEST / decay.loss
+
+
+def _arrays(field: SparseField) -> Bricks:
+    return Bricks(field.table, field.pool)
+
+
+def _inwardness(domain: Domain, lattice: Lattice, decay: Decay) -> np.ndarray:
+    inward, room = np.zeros((3, BRICK * max(lattice.bricks)), np.float32), decay.room or domain.bounds
+    low, high = np.maximum(room.low, domain.bounds.low), np.minimum(room.high, domain.bounds.high)
+    for axis, places in enumerate(lattice.axes()):
+        margin = decay.margin if axis == 2 else min(decay.margin, _SIDE_MARGIN * room.size[axis])
+        depth = high[axis] - places if axis == 2 else np.minimum(high[axis] - places, places - low[axis])
+        inward[axis, : len(places)] = 1 if axis == 0 and domain.wraps else smoothstep(0, margin or 1e-9, depth)
+    return inward
+
+
+class _Tracer:
+    """Between `advect` and `settle`, the field is open for sources to add to."""
+
+    def __init__(
+        self, domain: Domain, lattice: Lattice, clock: Clock, decay: Decay, eddies: EddyModel, surfaces: Surfaces | None
+    ) -> None:
+        self.lattice, self.field, self._clock, self._surfaces = lattice, SparseField.empty(lattice), clock, surfaces
+        self.solids = self._swept = self.field
+        self.eddies, self._splines = Eddies(eddies, domain, lattice, clock), plan_splines(domain, lattice)
+        self._inward, self._scale = _inwardness(domain, lattice, decay), domain.cell / lattice.voxel
+        seconds, per_speed = clock.step_seconds, lattice.voxel / clock.step_seconds / eddies.developed_speed
+        self._rates = transport.Rates(
+            keep=math.exp(-decay.mixing * seconds),
+            loss=float(decay.loss * seconds),
+            loss_per_climb=float(decay.loss_per_climb * lattice.voxel),
+            edge_loss=float(decay.edge_loss * seconds),
+            edge_cut=float(_EDGE_CUT * decay.edge_loss * seconds),
+            eddy_push=float(eddies.speed * seconds / lattice.voxel),
+            eddies_in_still_gas=float(eddies.in_still_gas),
+            eddies_per_speed=float(per_speed),
+            wraps=domain.wraps,
+        )
+
+    def place_obstacles(self, step: int) -> None:
+        surfaces, time = self._surfaces, self._clock.time(step)
+        if surfaces and (surfaces.moves or len(self.solids.pool) == 1):
+            now, seconds = surfaces.at(time), self._clock.frame_seconds / self._clock.steps_per_frame
+            self.solids = self._swept = solid_mask(self.lattice, now, surfaces.encloses)
+            if surfaces.moves:
+                self._swept = solid_mask(self.lattice, now, surfaces.encloses, surfaces.at(time - seconds))
+
+    def advect(self, step: int, flow: np.ndarray, fed: Iterable[np.ndarray]) -> None:
+        """`fed` holds the (count, 3) bricks that sources will add to."""
+        before, rates, self.layers = self.field, self._rates, self.eddies.at(step)
+        wanted = transport.find_bricks(
+            flow, self._splines.cells, self._scale, rates.eddy_push, before.table, rates.wraps
+        )
+        if self._surfaces:
+            wanted |= before.table > 0
+        for bricks in fed:
+            wanted[tuple(bricks.T)] = True
+        self.field = SparseField.allocate(self.lattice, wanted)
+        self.peaks = np.zeros(len(self.field.pool), np.float32)
+        across_threads(
+            transport.advect, np.ascontiguousarray(np.argwhere(wanted)), _arrays(before), _arrays(self._swept), flow,
+            self._splines, self.layers, self._inward, rates, self.field.pool, self.peaks, parts_each=10,
+        )  # fmt: skip
+
+    def settle(self) -> SparseField:
+        self.field.table[self.peaks[self.field.table] <= 0] = 0
+        return self.field
+
+
+class Fuel(_Tracer):
+    def __init__(
+        self, domain: Domain, clock: Clock, physics: Physics, emitters: Sequence[Emitter], surfaces: Surfaces | None
+    ) -> None:
+        super().__init__(domain, domain.fuel_lattice, clock, physics.fuel, physics.eddies, surfaces)
+        self._emitters, self._axes = emitters, self.lattice.axes()
+        self._beds = [
+            (emitter, bed) for emitter in emitters if (bed := self._bed(emitter, _THINNEST_BED * domain.cell))
+        ]
+        self._everywhere = np.ones((len(self._axes[0]), len(self._axes[1])), np.float32)
+
+    def _bed(self, emitter: Emitter, thinnest: float) -> SparseField | None:
+        if (bounds := emitter.bed_bounds()) is None:
+            return None
+        room = bounds.grown(2 * thinnest, 2 * thinnest)
+        return SparseField.from_function(self.lattice, room, lambda x, y, z: emitter.bed(x, y, z, thinnest))
+
+    def step(self, step: int, flow: np.ndarray, parcels: Sequence[np.ndarray]) -> SparseField:
+        """`parcels` are those of each emitter."""
+        self.place_obstacles(step)
+        (x, y, _), time = self._axes, self._clock.time(step)
+        given = [(emitter, bed, emitter.fuel_supply(x, y, time)) for emitter, bed in self._beds]
+        for emitter, thrown in zip(self._emitters, parcels, strict=True):
+            if len(thrown):
+                given.append((emitter, sources.splat_parcels(thrown, self.lattice, self.solids), self._everywhere))
+        fed = [source.live() for _, source, _ in given]
+        self.advect(step, flow, fed)
+        for bricks, (emitter, source, supply) in zip(fed, given, strict=True):
+            sources.feed(
+                bricks, _arrays(source), np.ascontiguousarray(supply, np.float32), float(emitter.patchiness),
+                self.layers, _arrays(self.solids), _arrays(self.field), self.peaks,
+            )  # fmt: skip
+        return self.settle()
+
+
+class Soot(_Tracer):
+    def __init__(self, domain: Domain, clock: Clock, model: SootModel, surfaces: Surfaces | None) -> None:
+        super().__init__(domain, domain.soot_lattice, clock, model.decay, model.eddies, surfaces)
+        heights, self._coarsening = domain.fuel_lattice.axes()[2], domain.soot_coarsening
+        ramp = smoothstep(0, model.ramp or 1e-9, heights - model.lowest)
+        self._yields = ramp * np.float32(model.yield_rate * clock.step_seconds)
+
+    def step(self, step: int, flow: np.ndarray, fuel: SparseField) -> SparseField:
+        self.place_obstacles(step)
+        burning = fuel.live()
+        self.advect(step, flow, [burning // self._coarsening])
+        solids, soot = _arrays(self.solids), _arrays(self.field)
+        sources.make_soot(burning, _arrays(fuel), self._yields, self._coarsening, solids, soot, self.peaks)
+        return self.settle()

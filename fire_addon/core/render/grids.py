@@ -1,0 +1,116 @@
+"""A frame as the named grids that volume renderers and other programs expect."""
+
+import numpy as np
+
+from ..cubic import WINDOW
+from ..fluid.domain import Domain, interior
+from ..fluid.gas_kernels import fill_ghosts
+from ..fluid.simulate import VolumeFrame
+from ..fluid.upsampling import SCRATCH, Splines, plan_splines, upsample
+from ..jit import kernel, subroutine
+from ..lanes import WIDTH, load, maximum, minimum, sqrt, store
+from ..sparse import BRICK, BRICK_VOXELS, Index, Lattice, SparseField, gather, grown
+from ..voxel_grid import VoxelGrid
+from .march import SHEET_START, SHEET_WIDTH, sheet_light
+from .renderer import Luminosity, Optics
+
+_FAINTEST_SHEET = 0.004  # Less than this is not stored.
+_FAINTEST_SOOT = 2e-3
+_COOLEST, _HOTTEST = 0.55, 1.1  # of the flame's temperature: where it is dark, and where it is brightest
+_FULL_LUMINOSITY = 1.5
+
+
+def as_grid(name: str, lattice: Lattice, leaves: np.ndarray, values: np.ndarray) -> VoxelGrid:
+    x, y, z = (start + 0.5 * lattice.voxel for start in lattice.corner)
+    return VoxelGrid(name, lattice.voxel, (x, y, z), leaves.astype(np.int32), values)
+
+
+@subroutine
+def _light_in_brick(
+    brick: Index, table: np.ndarray, pool: np.ndarray, wraps: bool, body: float, luminosity: np.ndarray,
+    splines: Splines, scratch: np.ndarray, window: np.ndarray, bright: np.ndarray, out: np.ndarray, start: int,
+) -> None:  # fmt: skip
+    x, y, z = brick
+    gather(table, pool, (x - 1, y - 1, z - BRICK), (x + BRICK + 1, y + BRICK + 1, z + BRICK + 1), wraps, False, window)
+    for channel in range(len(out)):
+        upsample(luminosity, channel, splines, x, y, z, scratch, bright)
+    for row in range(BRICK * BRICK):
+        at = (((row >> 3) + 1) * WINDOW + (row & 7) + 1) * WINDOW + BRICK
+        along_x = load(window, at + WINDOW * WINDOW) - load(window, at - WINDOW * WINDOW)
+        along_y, along_z = (
+            load(window, at + WINDOW) - load(window, at - WINDOW),
+            load(window, at + 1) - load(window, at - 1),
+        )
+        # The mean across the voxel, or a sheet thinner than it would break up into specks.
+        half = sqrt(along_x * along_x + along_y * along_y + along_z * along_z) * (0.25 / SHEET_WIDTH)
+        middle = (load(window, at) - SHEET_START) * (1 / SHEET_WIDTH)
+        light = sheet_light(middle - half, middle + half, body)
+        light *= minimum(maximum(light * (1 / _FAINTEST_SHEET) - 1, 0), 1)
+        for channel in range(len(out)):
+            value = light * load(bright, channel * BRICK_VOXELS + row * WIDTH)
+            store(out, channel * (out.size // len(out)) + start + row * WIDTH, value)
+
+
+@kernel
+def _light_in_bricks(
+    bricks: np.ndarray,
+    table: np.ndarray,
+    pool: np.ndarray,
+    wraps: bool,
+    body: float,
+    luminosity: np.ndarray,
+    splines: Splines,
+) -> np.ndarray:
+    out = np.empty((len(luminosity), len(bricks), BRICK, BRICK, BRICK), np.float32)
+    scratch, window = np.empty(SCRATCH, np.float32), np.empty(WINDOW**3, np.float32)
+    bright = np.empty(len(luminosity) * BRICK_VOXELS, np.float32)
+    for index in range(len(bricks)):
+        brick = BRICK * bricks[index, 0], BRICK * bricks[index, 1], BRICK * bricks[index, 2]
+        _light_in_brick(
+            brick, table, pool, wraps, body, luminosity, splines, scratch, window, bright, out, index * BRICK_VOXELS
+        )
+    return out
+
+
+class GridMaker:
+    """`flame` and `blue` are light per metre: along a ray they add up to what the renderer sees."""
+
+    def __init__(self, domain: Domain, optics: Optics, kelvin: float, with_velocity: bool) -> None:
+        self._domain, self._optics, self._kelvin, self._with_velocity = domain, optics, kelvin, with_velocity
+        self._splines, self._cells = plan_splines(domain, domain.fuel_lattice), domain.lattice(1)
+
+    def grids(self, frame: VolumeFrame, luminosity: Luminosity) -> tuple[VoxelGrid, ...]:
+        grids, burning = self._light(frame.fuel, luminosity), self._cells_near(frame.fuel)
+        brightness = luminosity.yellow if luminosity.blue is None else luminosity.yellow + luminosity.blue
+        share = _COOLEST + (_HOTTEST - _COOLEST) * np.sqrt(np.minimum(brightness / _FULL_LUMINOSITY, 1))
+        temperature = SparseField.from_dense(self._cells, self._kelvin * share * burning)
+        grids.append(as_grid("temperature", self._cells, temperature.live(), temperature.values()))
+        if soot := frame.soot:
+            density = np.maximum(soot.values() - np.float32(_FAINTEST_SOOT), 0) * np.float32(self._optics.extinction)
+            grids.append(as_grid("density", soot.lattice, soot.live(), density))
+        if self._with_velocity:
+            moving = burning | self._cells_near(soot) if soot else burning
+            leaves = SparseField.from_dense(self._cells, moving).live()
+            parts = (SparseField.from_dense(self._cells, part * moving) for part in frame.velocity)
+            grids.append(
+                as_grid("vel", self._cells, leaves, np.stack([part.pool[part.table[*leaves.T]] for part in parts], -1))
+            )
+        return tuple(grids)
+
+    def _light(self, fuel: SparseField, luminosity: Luminosity) -> list[VoxelGrid]:
+        named = {"flame": luminosity.yellow} | ({} if luminosity.blue is None else {"blue": luminosity.blue})
+        domain, bricks, cells = self._domain, fuel.live(), self._domain.field(len(named))
+        interior(cells)[:] = np.array([*named.values()]) / domain.refine
+        fill_ghosts(cells, False, domain.wraps, False)
+        light = _light_in_bricks(
+            bricks, fuel.table, fuel.pool, domain.wraps, float(self._optics.body), cells, self._splines
+        )
+        return [as_grid(name, fuel.lattice, bricks, values) for name, values in zip(named, light, strict=True)]
+
+    def _cells_near(self, field: SparseField) -> np.ndarray:
+        """Far enough round its live bricks that no renderer blends their values with the empty grid's."""
+        bricks = (
+            ((axis - start) / (BRICK * field.lattice.voxel)).astype(int)
+            for axis, start in zip(self._domain.axes(), self._domain.corner, strict=True)
+        )
+        return grown(grown((field.table > 0)[np.ix_(*bricks)]))
