@@ -122,6 +122,17 @@ def test_a_folder_that_cannot_be_written_keeps_the_previous_bake(prelude, cause,
     assert contents(tmp_path) == before and bake(tmp_path) == 0
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's limits")
+def test_a_volume_that_fills_the_disk_keeps_the_previous_bake(tmp_path):
+    assert bake(tmp_path, "--volume", name="campfire") == 0
+    before, room = contents(tmp_path), (tmp_path / "volume/fire_0001.vdb").stat().st_size // 2
+    assert room > 10 * (tmp_path / "sheet.png").stat().st_size
+    options = "--size", "32", "--seed", "1", "--set", "solver=volume", "--volume"
+    run = bake_in_a_child(tmp_path, NO_ROOM.replace("2000", str(room)), *options)
+    assert run.returncode == 1 and os.strerror(errno.EFBIG) in run.stderr and "Traceback" not in run.stderr
+    assert contents(tmp_path) == before
+
+
 def test_an_exr_that_cannot_be_written_keeps_the_previous_bake(tmp_path):
     bake(tmp_path)
     before = contents(tmp_path)

@@ -2,6 +2,8 @@
 
 import errno
 import json
+import re
+import shutil
 
 import numpy as np
 import pytest
@@ -10,9 +12,13 @@ from fire_addon.errors import InputError
 from fire_addon.files.manifest import read_manifest
 from fire_addon.files.volume import VolumeWriter
 from fire_addon.settings.flames import FlameSettings
+from fire_addon.worker import resources
+from fire_addon.worker.jobs import run_job
 from fire_addon.worker.jobs.flames import prepare
+from fire_addon.worker.requests import BakeFlames, DraftFlames
+from support.exports import picture
 from support.flames import bake, contents
-from support.volumes import sparse
+from support.volumes import as_array, read_grids, sparse
 
 TRIANGLE = np.eye(3, dtype=np.float32)[None]
 
@@ -60,6 +66,66 @@ def test_volume_files_belong_to_the_bake_and_go_with_it(tmp_path, capsys):
     assert len(manifest.volume.light) == 4
     assert bake(tmp_path) == 0
     assert not (tmp_path / "volume").exists() and read_manifest(tmp_path).volume is None
+
+
+@pytest.mark.blender
+@pytest.mark.parametrize(
+    ("name", "options", "names"),
+    [
+        ("campfire", [], {"flame", "temperature"}),
+        ("candle", ["--velocity", "--set", "smoke=1"], {"flame", "temperature", "blue", "density", "vel"}),
+    ],
+)
+def test_the_library_finds_in_the_files_what_the_manifest_says(name, options, names, tmp_path):
+    assert bake(tmp_path, "--volume", *options, name=name) == 0
+    manifest, places, light = read_manifest(tmp_path), [], []
+    volume, height = manifest.volume, manifest.settings["flame_height"]
+    for number, total in enumerate(volume.light, 1):
+        grids, first = read_grids(tmp_path / f"volume/fire_{number:04d}.vdb"), len(light)
+        assert set(grids) == set(volume.grids) == names and 1000 < grids["temperature"].evalMinMax()[1] < 4000
+        for grid in (grids[key] for key in names & {"flame", "blue"}):
+            (values, corner), size = as_array(grid), grid.transform.voxelSize()[0]
+            places.append(corner + size * np.argwhere(values))
+            light.append(values[values != 0] * size**3)
+        assert sum(part.sum() for part in light[first:]) == pytest.approx(total, rel=1e-3)
+    places, light = np.vstack(places), np.concatenate(light)
+    assert grids["flame"].transform.voxelSize()[0] == volume.voxel_size
+    assert (volume.bounds[0] < places).all() and (places < volume.bounds[1]).all()
+    assert np.allclose(np.average(places, 0, light), volume.light_centre, atol=1e-3 * height)
+    assert light[places[:, 2] < volume.light_top].sum() / light.sum() == pytest.approx(0.89, abs=0.02)
+    assert np.hypot(*volume.light_centre[:2]) < 0.15 * height and 0.3 * height < volume.light_top < 1.3 * height
+    if "vel" in names:
+        assert as_array(grids["vel"])[0][..., 2].max() > 0.2
+
+
+def test_obstacles_reach_the_draft_and_the_bake(tmp_path):
+    settings = FlameSettings(width=32, height=32, frames=4)
+    corners = np.array([(-0.5, -0.5, 0.3), (0.5, -0.5, 0.3), (0.5, 0.5, 0.3), (-0.5, 0.5, 0.3)], np.float32)
+    lid = [corners[[(0, 1, 2), (0, 2, 3)],]]
+    free, covered = (
+        run_job(DraftFlames(settings=settings, side=32, count=4, obstacles=obstacles), lambda *_: None)["frames"]
+        for obstacles in ([], lid)
+    )
+    assert covered[:, :20, 13:19, 3].sum() < 0.5 * free[:, :20, 13:19, 3].sum()
+    run_job(BakeFlames(settings=settings, folder=tmp_path, obstacles=lid), lambda *_: None)
+    assert read_manifest(tmp_path).obstacles == 1
+    assert np.array_equal(picture(tmp_path / "frames/frame_0001.png"), covered[0])
+
+
+def test_a_fire_too_large_for_memory_is_refused_with_the_figures(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(resources, "free_memory", lambda: 100_000_000)
+    assert bake(tmp_path / "out", name="campfire") == 2 and not (tmp_path / "out").exists()
+    assert re.search(r"needs about [\d.]+ [MG]B of memory, and 100.0 MB is free", capsys.readouterr().err)
+    assert bake(tmp_path / "out", name="classic") == 0
+
+
+def test_a_volume_too_large_for_the_disk_is_refused_with_the_figures(tmp_path, monkeypatch, capsys):
+    usage = shutil.disk_usage(tmp_path)._replace(free=5_000_000)
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: usage)
+    assert bake(tmp_path / "out", "--volume", "--frames", 1024, name="campfire") == 2
+    said = capsys.readouterr().err
+    assert re.search(r"volume needs about [\d.]+ [MG]B in .*out, and 5.0 MB is free", said) and "Baking" not in said
+    assert not (tmp_path / "out").exists()
 
 
 @pytest.mark.parametrize(

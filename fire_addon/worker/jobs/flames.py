@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Generator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -20,8 +21,12 @@ from ...settings.grid import sheet_grid
 from ...settings.schema import as_values
 from ..progress import Report
 from ..requests import BakeFlames
+from ..resources import require_disk, require_memory
 from ..results import Written
 from ._writing import first_pass, named_export, write_bake
+
+if TYPE_CHECKING:
+    from ...core.flames.volume_cost import Cost
 
 _BLENDED_LOOPS = ("cross_fade", "burn_through")
 
@@ -33,6 +38,12 @@ def _checked_obstacles(obstacles: Sequence[np.ndarray]) -> tuple[np.ndarray, ...
         if not np.isfinite(triangles).all():
             raise InputError(f"Obstacle {number} has a vertex whose position is not finite. Repair its mesh.")
     return tuple(np.ascontiguousarray(triangles, np.float32) for triangles in obstacles if len(triangles))
+
+
+def _cost(setup: FirePlan) -> "Cost":
+    from ...core.flames.volume_cost import estimate  # The flat solvers are spared the gas solver's imports.
+
+    return estimate(setup)
 
 
 def prepare(
@@ -63,7 +74,7 @@ def prepare(
         shape = masks.image_mask(Path(settings.shape_image))
     elif settings.solver == "classic" and settings.shape_text.strip():
         shape = masks.text_mask(settings.shape_text, settings.font, fonts)
-    return plan(
+    setup = plan(
         settings,
         mask,
         shape,
@@ -72,6 +83,11 @@ def prepare(
         volume=volume,
         velocity=velocity,
     )
+    if settings.solver == "volume":
+        require_memory(
+            _cost(setup).memory_bytes, "This fire", "Lower 'detail' or the frame's size, or close other programs."
+        )
+    return setup
 
 
 def painted_frames(setup: FirePlan, hdr: bool, data: bool, light_totals: list[float]) -> Generator[Frame, None, None]:
@@ -89,6 +105,9 @@ def bake(report: Report, request: BakeFlames) -> Written:
         request.volume, request.velocity,
     )  # fmt: skip
     chosen, frame = setup.settings, setup.framing.frame
+    if setup.volume:
+        advice = "Lower 'detail' or 'frames', or choose another folder."
+        require_disk(request.folder, chosen.frames * _cost(setup).bytes_per_frame, "The volume", advice)
     columns, rows = sheet_grid(chosen.frames, chosen.width, chosen.height)
     manifest = Manifest(
         frames=chosen.frames,
