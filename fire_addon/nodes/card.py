@@ -1,5 +1,7 @@
 """A card's modifier, which turns it to the camera, and the shader group that reads the modifier's settings."""
 
+import math
+
 from .builder import Group, geometry_group, shader_group
 from .sockets import Socket
 from .view_ray import view_ray
@@ -18,15 +20,16 @@ def card_attribute(setting: str) -> str:
     return "fire_card_" + setting.lower().replace(" ", "_")
 
 
-def _turned_axes(g: Group, placed: Socket, height: Socket, upright: Socket) -> tuple[Socket, Socket]:
+def _turned_axes(g: Group, placed: Socket, height: Socket, upright: Socket, tilt: Socket) -> tuple[Socket, Socket]:
     """The card's right, of length 1, and its up, once it faces the camera."""
     sight = g.use(view_ray, placed["Location"])
     # The camera's own up settles which way is right, seen from straight above.
     right = sight.cross(height.unit() + sight["Up"] * 0.001).unit()
-    return right, g.mix(upright, right.cross(sight).unit() * height.math("LENGTH"), height)
+    leaning = height * tilt.math("COSINE") + height.cross(right) * tilt.math("SINE")
+    return right, g.mix(upright, right.cross(sight).unit() * height.math("LENGTH"), leaning)
 
 
-@geometry_group("Fire Card", revision=1)
+@geometry_group("Fire Card", revision=2)
 def card(g: Group) -> None:
     """Turns a card that lies in its XZ plane to the camera, and hands its settings to its material."""
     mesh = g.input("Geometry", "Geometry", "A flat card that faces -Y")
@@ -43,6 +46,11 @@ def card(g: Group) -> None:
     lift = g.number(
         "Lift", "Stand the fire this far above its origin, as on an object that would hide it", 0, -1e4, 1e4, "DISTANCE"
     )
+    turn = g.number("Turn", "How far round the fire the sheet was seen from", 0, -math.pi, math.pi, "ANGLE")
+    tilt = g.number("Tilt", "Lean back, to face the tilt that the sheet was seen from", 0, 0, math.pi / 2, "ANGLE")
+    forward = g.number(
+        "Forward", "Move this far to the viewer, so that a leaning card clears the ground", 0, 0, 1e4, "DISTANCE"
+    )
 
     def named(name: str) -> Socket:
         return g.node("GeometryNodeInputNamedAttribute", name, data_type="FLOAT_VECTOR")
@@ -53,17 +61,22 @@ def card(g: Group) -> None:
     flat = (g.node("GeometryNodeInputPosition") + named(OUTWARD) * margin) * stretch
     placed = g.node("GeometryNodeObjectInfo", g.node("GeometryNodeSelfObject"))
     soft = soft * abs(placed["Scale"].z)
-    fixed = g.node("FunctionNodeTransformPoint", flat, placed["Transform"])
     has_camera = g.use(view_ray)["Has Camera"]
-    width, height = (
-        g.node("FunctionNodeTransformDirection", axis, placed["Transform"]) for axis in ((1, 0, 0), (0, 0, 1))
-    )
-    right, up = _turned_axes(g, placed, height, upright)
+
+    def as_baked(vector: Socket | tuple[int, int, int]) -> Socket:
+        rotated = g.node("FunctionNodeRotateVector", vector, g.combine(-tilt, 0, turn))
+        return g.node("FunctionNodeTransformDirection", rotated, placed["Transform"])
+
+    # With a camera, the card comes forward along the lines of sight instead.
+    fixed = placed["Location"] + as_baked(flat - g.combine(0, forward * (1 - has_camera), 0))
+    width, height = as_baked((1, 0, 0)), g.node("FunctionNodeTransformDirection", (0, 0, 1), placed["Transform"])
+    right, up = _turned_axes(g, placed, height, upright, tilt)
     turned = placed["Location"] + right * (flat.x * placed["Scale"].x) + up * flat.z + up.unit().cross(right) * flat.y
     world = g.mix(turns * has_camera, fixed, turned) + height * lift
     # Each corner slides along its own line of sight, so the picture keeps its place and size.
     sight = g.use(view_ray, world)
-    world = world - sight * (soft.at_most(sight["Distance"]) / 2 * centred * has_camera)
+    nearer = (soft * centred + forward * abs(placed["Scale"].z) * 2).at_most(sight["Distance"]) / 2
+    world = world - sight * (nearer * has_camera)
     local = g.node("FunctionNodeTransformPoint", world, g.node("FunctionNodeInvertMatrix", placed["Transform"]))
     mesh = g.node("GeometryNodeSetPosition", mesh, Position=local)
     for setting, value in zip(_PASSED_ON, (start, speed, phase, scatter, soft, repeat), strict=True):

@@ -1,6 +1,9 @@
 """Colour ramps, and the light of hot char."""
 
+from collections.abc import Sequence
 from typing import Any
+
+import bpy
 
 from .builder import Nodes
 from .sockets import Socket
@@ -11,12 +14,19 @@ _GLOW = (
 )  # fmt: skip
 
 
+def set_stops(colours: bpy.types.ColorRamp, stops: Sequence[tuple[float, Sequence[float]]]) -> None:
+    """Each stop is a place from 0 to 1 and a linear colour."""
+    elements = colours.elements
+    while len(elements) > 1:
+        elements.remove(elements[-1])
+    elements[0].position = stops[0][0]
+    for index, (place, value) in enumerate(stops):
+        (elements.new(place) if index else elements[0]).color = (*value, 1)  # type: ignore[assignment]
+
+
 def ramp(g: Nodes, factor: Socket, stops: tuple[tuple[float, tuple[float, float, float]], ...]) -> Socket:
     colour = g.node("ShaderNodeValToRGB", factor)
-    elements = colour.node.color_ramp.elements
-    for index, (place, value) in enumerate(stops):
-        element = elements[0] if index == 0 else elements[-1] if index == len(stops) - 1 else elements.new(place)
-        element.color = (*value, 1)
+    set_stops(colour.node.color_ramp, stops)
     return colour
 
 

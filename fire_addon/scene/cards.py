@@ -8,7 +8,6 @@ from typing import Any
 
 import bpy
 import numpy as np
-from mathutils import Vector
 
 from ..core.outline import outward, spread, tessellate, without_repeats
 from ..errors import InputError
@@ -16,15 +15,20 @@ from ..files.manifest import Manifest
 from ..nodes.card import OUTWARD, OUTWARD_UV, UV_MAP
 from ..nodes.card import card as card_group
 from ..nodes.sheet import Sheet
+from ..settings.flames import FlameSettings
 from . import compat, soft_depth
 from .card_material import fire_name, new_material, replace_sheet, sheet_node, take_scene_light
 from .images import load_packed
+from .placing import add_at_cursor, lift_at_cursor
+from .volumes import baked_settings
 
 # Cycles draws black once a ray has crossed this many cards, and allows 8 by default.
 TRANSPARENT_BOUNCES = 256
 _SOFT_SHARE = 0.12  # the default soft distance, as a share of the frame's shorter side
 _CELLS = 3
 _SOFT_DEFAULT = "fire_soft_default"
+_FLAME_MIDDLE = "fire_flame_middle"  # half the flame's height, on a card of a sheet that was seen from an angle
+_TOP_OVER_MIDDLE = 1.2
 
 
 @dataclasses.dataclass(frozen=True)
@@ -100,38 +104,15 @@ def _heading(context: Any) -> float:
     return math.atan2(right.y, right.x)
 
 
-def _lift(context: Any) -> float:
-    """How far up a fire must stand to be seen, if the cursor is shut in a solid such as the default cube."""
-    scene, depsgraph = context.scene, context.evaluated_depsgraph_get()
-    start = scene.cursor.location
-    if scene.camera is None:
-        return 0.0
-    is_hit, top, normal, _, solid, _ = scene.ray_cast(depsgraph, start + Vector((0, 0, 1e-3)), (0, 0, 1))
-    if not is_hit or normal.z <= 0 or is_card(solid):
-        return 0.0
-    # A room is a solid too, but the camera is inside it with the fire.
-    middle = (start + top) / 2
-    sight = scene.camera.matrix_world.translation - middle
-    is_hit, _, normal, _, blocker, _ = scene.ray_cast(depsgraph, middle, sight.normalized(), distance=sight.length)
-    return float(top.z - start.z) if is_hit and blocker == solid and normal.dot(sight) > 0 else 0.0
-
-
 def new_card(context: Any, name: str) -> Any:
-    lift = _lift(context)
+    lift = lift_at_cursor(context)
     card: Any = bpy.data.objects.new(name, bpy.data.meshes.new(name))
-    collection = context.collection
-    is_ours = collection and not (collection.library or collection.override_library)
-    (collection if is_ours else context.scene.collection).objects.link(card)
-    card.location, card.visible_shadow = context.scene.cursor.location, False
+    add_at_cursor(context, card)
+    card.visible_shadow = False
     if context.scene.camera is None:
         card.rotation_euler.z = _heading(context)
     soft_depth.add_modifier(card, card_group)
     compat.set_modifier_inputs(card_modifier(card), {"Start Frame": context.scene.frame_start, "Lift": lift})
-    if context.mode == "OBJECT" and card.name in context.view_layer.objects:
-        for other in context.view_layer.objects.selected[:]:
-            other.select_set(False)
-        card.select_set(True)
-        context.view_layer.objects.active = card
     return card
 
 
@@ -199,6 +180,31 @@ def _with_motion(sheet: Sheet, manifest: Manifest, folder: Path) -> Sheet:
     return dataclasses.replace(sheet, motion=motion, motion_scale=manifest.motion_scale, green_down=green_down)
 
 
+def _lean(card: bpy.types.Object, manifest: Manifest, unit: float) -> None:
+    """Stand the card square to the direction that its sheet was seen from."""
+    settings = baked_settings(manifest) if manifest.settings.get("solver") == "volume" else FlameSettings()
+    turn, tilt = math.radians(settings.view_turn), math.radians(settings.view_tilt)
+    if not (turn or tilt or card.get(_FLAME_MIDDLE)):
+        return
+    middle = card[_FLAME_MIDDLE] = 0.5 * settings.flame_height / unit
+    # The picture hangs below the place where the fire stands, by the near half of the source.
+    below = (manifest.anchor[1] - min(y for _, y in manifest.outline)) * manifest.extent[1] / unit
+    forward = max(below * math.cos(tilt) / max(math.sin(tilt), 0.2), middle * math.sin(tilt)) if tilt else 0.0
+    compat.set_modifier_inputs(card_modifier(card), {"Turn": turn, "Tilt": tilt, "Forward": forward})
+
+
+def flame_place(card: bpy.types.Object, x: float, middle: float, top: float) -> tuple[float, float, float]:
+    """Where a lamp belongs in the card's own space, from where the light's middle and top are in its picture."""
+    turn, tilt, repeat, lift = (
+        compat.modifier_input(card_modifier(card), name) for name in ("Turn", "Tilt", "Repeat", "Lift")
+    )
+    # The steeper the view, the less the picture says of the flame's height, and the more of its depth.
+    lean, height = math.sin(tilt), card.get(_FLAME_MIDDLE, 0.0)
+    x, y = x * repeat, middle * lean**8
+    z = top * math.cos(tilt) ** 3 + _TOP_OVER_MIDDLE * height * lean**2
+    return x * math.cos(turn) - y * math.sin(turn), x * math.sin(turn) + y * math.cos(turn), z + lift
+
+
 def show_bake(context: Any, manifest: Manifest, folder: Path, name: str, card: Any = None) -> Any:
     """Add a card that plays the bake in `folder`, or update `card` to play it."""
     sheet = bake_sheet(manifest, folder)
@@ -208,6 +214,8 @@ def show_bake(context: Any, manifest: Manifest, folder: Path, name: str, card: A
     except InputError:
         bpy.data.batch_remove([image for image in (sheet.image, sheet.motion) if image])
         raise
+    for copy in _copies_to_update(card, name):
+        _lean(copy, manifest, context.scene.unit_settings.scale_length)
     sheet.image.name = f"{name} Sheet"
     if sheet.motion:
         sheet.motion.name = f"{name} Motion"

@@ -64,3 +64,18 @@ def curves_of(owner: Any) -> Any:
     if VERSION >= (4, 4):
         return animation.action.layers[0].strips[0].channelbag(animation.action_slot).fcurves
     return animation.action.fcurves
+
+
+def share_action(source: bpy.types.AnimData, target: bpy.types.AnimData) -> None:
+    target.action = source.action
+    if VERSION >= (4, 4) and source.action:
+        target.action_slot = source.action_slot
+
+
+def march_volumes(scene: bpy.types.Scene) -> bool:
+    """Have Cycles step through volumes, as it did before 5.0. Tells whether that was a change."""
+    cycles = getattr(scene, "cycles", None)
+    if cycles is None or VERSION < (5, 0) or cycles.volume_biased or cycles.is_property_set("volume_biased"):
+        return False
+    cycles.volume_biased = True
+    return True

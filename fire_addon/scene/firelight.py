@@ -1,29 +1,55 @@
-"""A lamp in a card's flame, which flickers in step with it. In EEVEE a card itself lights nothing."""
+"""A lamp in a card's or a volume's flame, which flickers in step with it. In EEVEE a flame itself lights nothing."""
 
-from typing import Any
+import contextlib
+import dataclasses
+import math
+from typing import Any, cast
 
 import bpy
 import numpy as np
 
-from ..core.image.palette import to_linear
+from ..core.image.palette import stop_colours, to_linear
 from ..errors import InputError
+from ..files.manifest import read_manifest
 from ..nodes.sheet import Sheet, sheet_of
 from . import compat
 from .card_material import sheet_node
-from .cards import card_material, card_modifier
+from .cards import card_material, card_modifier, flame_place
 from .images import read_pixels
-from .lamps import new_lamp, set_keys
-from .stamps import discard, is_ours, stamp
+from .lamps import clear_animation, follow_sequence, new_lamp, set_keys
+from .placing import scene_fps
+from .stamps import discard, is_ours, set_unless_edited, stamp
+from .volumes import baked_settings, is_volume, played_version, summary_of, volume_data
 
 _STRENGTH = "fire_strength"
 _CELL = 24  # pixels a side, at which a frame is measured
 _WATTS_PER_BRIGHT_AREA = 600.0
 _SHARE_BELOW = 0.88  # The lamp stands high in the flame. Inside a log or a torch's head, EEVEE would shut it in.
+_IN_SMOKE = 0.25  # More would show the lamp as a ball in EEVEE's smoke.
 _STEADY_SHARE = 0.45  # Embers and hot logs glow too, so the light flickers less than the flame.
 
 
-def firelight_of(card: Any) -> Any:
-    return next((thing for thing in card.children if is_ours(thing, "firelight")), None)
+class NoFlame(InputError):
+    """There is nothing to take the light from."""
+
+
+@dataclasses.dataclass(frozen=True)
+class _Glow:
+    colour: np.ndarray  # (3,), linear
+    place: tuple[float, ...]  # in the fire's own space
+    areas: np.ndarray  # (frames,): the flame's bright area, in the world's units
+    loops: bool
+
+    def watts(self) -> np.ndarray:
+        """A loop gets its first frame again at the end, and a one-shot a dark frame at both ends."""
+        watts = _WATTS_PER_BRIGHT_AREA * self.areas
+        if self.loops:
+            return np.r_[watts, watts[0]] * (1 - _STEADY_SHARE) + watts.mean() * _STEADY_SHARE
+        return np.r_[0, watts, 0]
+
+
+def firelight_of(fire: bpy.types.Object) -> bpy.types.Object | None:
+    return next((child for child in fire.children if is_ours(child, "firelight")), None)
 
 
 def _light_in_frames(sheet: Sheet) -> np.ndarray:
@@ -49,47 +75,85 @@ def _frame_on(card: Any) -> tuple[np.ndarray, np.ndarray]:
     return places.min(axis=0) - uvs.min(axis=0) * size, size
 
 
-def _flicker(light: Any, card: Any, sheet: Sheet, watts: np.ndarray, scene: Any) -> None:
-    modifier = card_modifier(card)
-    start, speed, phase = (compat.modifier_input(modifier, name) for name in ("Start Frame", "Speed", "Phase"))
-    step = scene.render.fps / scene.render.fps_base / (sheet.fps * max(speed, 1e-3))
-    if sheet.loops:
-        compat.set_modifier_inputs(modifier, {"Random Phase": 0.0})  # Only the shader could know it.
-        first = -phase * len(watts)
-        watts = np.r_[watts, watts[0]] * (1 - _STEADY_SHARE) + watts.mean() * _STEADY_SHARE
-    else:
-        watts, first = np.r_[0, watts, 0], -1
-    set_keys(light, "energy", start + (first + np.arange(len(watts))) * step, watts[:, None], sheet.loops)
-
-
-def add_firelight(scene: Any, card: Any, strength: float = 1.0) -> Any:
-    """Replaces the lamp that the card already has."""
+def _card_glow(card: bpy.types.Object) -> _Glow:
     node = sheet_node(card_material(card))
-    if node is None or not (sheet := sheet_of(node.node_tree)).image or not card.data.uv_layers:
-        raise InputError(f"'{card.name}' shows no picture to take the light from.")
+    if node is None or not (sheet := sheet_of(node.node_tree)).image or not cast(bpy.types.Mesh, card.data).uv_layers:
+        raise NoFlame(f"'{card.name}' shows no picture to take the light from.")
     light, (corner, size) = _light_in_frames(sheet), _frame_on(card)
     if not light.any():
-        raise InputError(f"'{card.name}' shows no flame to take the light from.")
+        raise NoFlame(f"'{card.name}' shows no flame to take the light from.")
     colour, spread = light.mean(axis=(0, 1, 2)), light.max(axis=3).mean(axis=0)
     cells = (np.arange(_CELL) + 0.5) / _CELL
     below = np.cumsum(spread.sum(axis=1)) / spread.sum()
-    x, z = corner + size * (np.average(cells, weights=spread.sum(axis=0)), cells[np.searchsorted(below, _SHARE_BELOW)])
-    repeat, lift = (compat.modifier_input(card_modifier(card), name) for name in ("Repeat", "Lift"))
-    scale = np.abs(card.matrix_world.to_scale())
+    across, middle = (np.average(cells, weights=spread.sum(axis=axis)) for axis in (0, 1))
+    (x, z), top = corner + size * (across, middle), corner[1] + size[1] * cells[np.searchsorted(below, _SHARE_BELOW)]
+    scale = np.abs(card.matrix_world.to_scale()[:])
     areas = light.max(axis=3).mean(axis=(1, 2)) * size.prod() * scale[0] * scale[2]
-    discard([old] if (old := firelight_of(card)) else [])
-    lamp = stamp(new_lamp(f"{card.name[:50]} Light", colour / colour.max(), 0.45 * areas.mean() ** 0.5), "firelight")
-    lamp.parent, lamp.location, lamp[_STRENGTH] = card, (x * repeat, 0, z + lift), strength
-    _flicker(lamp.data, card, sheet, _WATTS_PER_BRIGHT_AREA * strength * repeat * areas, scene)
-    for collection in card.users_collection:
-        collection.objects.link(lamp)
+    return _Glow(colour, flame_place(card, x, z, top), areas, sheet.loops)
+
+
+def _volume_glow(obj: bpy.types.Object) -> _Glow:
+    version = played_version(volume_data(obj))
+    manifest = read_manifest(version)
+    summary, settings = summary_of(manifest, version), baked_settings(manifest)
+    if not any(summary.light):
+        raise NoFlame(f"'{obj.name}' shows no flame to take the light from.")
+    body, blue = (
+        to_linear(stop_colours(dataclasses.replace(settings, palette=palette)))[1]
+        for palette in (settings.palette, "blue")
+    )
+    colour = body + (blue - body) * settings.blue_base**2
+    areas = np.array(summary.light) * abs(obj.matrix_world.determinant()) ** (2 / 3)
+    return _Glow(colour, (*summary.light_centre[:2], summary.light_top), areas, manifest.loop != "none")
+
+
+def _follow_card(light: bpy.types.Light, card: bpy.types.Object, watts: np.ndarray, scene: bpy.types.Scene) -> None:
+    modifier, sheet = card_modifier(card), sheet_of(sheet_node(card_material(card)).node_tree)
+    start, speed, phase, repeat = (
+        compat.modifier_input(modifier, name) for name in ("Start Frame", "Speed", "Phase", "Repeat")
+    )
+    if sheet.loops:
+        compat.set_modifier_inputs(modifier, {"Random Phase": 0.0})  # Only the shader could know it.
+    frames = np.arange(len(watts)) - (phase * sheet.frames if sheet.loops else 1)
+    step = scene_fps(scene) / (sheet.fps * max(speed, 1e-3))
+    set_keys(light, "energy", start + frames * step, repeat * watts[:, None], sheet.loops)
+
+
+def add_firelight(scene: bpy.types.Scene, fire: bpy.types.Object, strength: float = 1.0) -> bpy.types.Object:
+    """A lamp that the fire already has stays, with the place, colour and radius that the user may have given it."""
+    glow = _volume_glow(fire) if is_volume(fire) else _card_glow(fire)
+    colour, radius = glow.colour / glow.colour.max(), 0.45 * math.sqrt(glow.areas.mean())
+    if (lamp := firelight_of(fire)) is None:
+        lamp = cast(bpy.types.Object, stamp(new_lamp(f"{fire.name[:50]} Light", colour, radius), "firelight"))
+        lamp.parent = fire
+        cast(bpy.types.Light, lamp.data).volume_factor = _IN_SMOKE
+        for collection in fire.users_collection:
+            collection.objects.link(lamp)
+    light = cast(bpy.types.Light, lamp.data)
+    if light.users > 1:
+        lamp.data = light = cast(bpy.types.Light, light.copy())
+    lamp[_STRENGTH] = strength
+    set_unless_edited(lamp, "location", glow.place)
+    for name, value in ("color", colour), ("shadow_soft_size", radius), ("shadow_maximum_resolution", radius / 12):
+        if hasattr(light, name):  # The user may have made it another kind of lamp.
+            set_unless_edited(light, name, value)
+    clear_animation(light, "energy")
+    if is_volume(fire):
+        follow_sequence(light, fire, strength * glow.watts(), glow.loops)
+    else:
+        _follow_card(light, fire, strength * glow.watts(), scene)
     return lamp
 
 
-def refresh_firelight(scene: Any, card: Any) -> None:
+def add_firelight_if_lit(scene: bpy.types.Scene, fire: bpy.types.Object) -> None:
+    with contextlib.suppress(NoFlame):
+        add_firelight(scene, fire)
+
+
+def refresh_firelight(scene: bpy.types.Scene, fire: bpy.types.Object) -> None:
     """After a new bake. A lamp goes if no flame is left."""
-    if lamp := firelight_of(card):
+    if lamp := firelight_of(fire):
         try:
-            add_firelight(scene, card, float(lamp[_STRENGTH]))
-        except InputError:
+            add_firelight(scene, fire, float(lamp[_STRENGTH]))
+        except NoFlame:
             discard([lamp])

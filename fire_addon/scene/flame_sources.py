@@ -20,21 +20,25 @@ _GAP_SHARE = 0.01  # between a logo and its flames
 _FALLBACK_FONTS = ("Inter", "Noto Sans CJK", "NotoSans", "DejaVu")
 
 
-def _world_triangles(thing: Any, depsgraph: Any) -> np.ndarray:
-    if thing is None or thing.type not in SOLID_TYPES:
+def mesh_triangles(mesh: bpy.types.Mesh, matrix: np.ndarray) -> np.ndarray:
+    """float32 of shape (triangles, 3, 3), moved by a 4x4 matrix."""
+    points, corners = np.empty(len(mesh.vertices) * 3, np.float32), np.empty(len(mesh.loop_triangles) * 3, np.int32)
+    mesh.vertices.foreach_get("co", points)
+    mesh.loop_triangles.foreach_get("vertices", corners)
+    return (points.reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3]).astype(np.float32)[corners].reshape(-1, 3, 3)
+
+
+def _world_triangles(obj: Any, depsgraph: Any) -> np.ndarray:
+    if obj is None or obj.type not in SOLID_TYPES:
         raise InputError("The source is an object, but no mesh, curve or text object is chosen.")
-    evaluated = thing.evaluated_get(depsgraph)
+    evaluated = obj.evaluated_get(depsgraph)
     mesh = evaluated.to_mesh()
     try:
         if mesh is None or not mesh.loop_triangles:
-            raise InputError(f"'{thing.name}' has no faces, so it has no silhouette.")
-        points, corners = np.empty(len(mesh.vertices) * 3, np.float32), np.empty(len(mesh.loop_triangles) * 3, np.int32)
-        mesh.vertices.foreach_get("co", points)
-        mesh.loop_triangles.foreach_get("vertices", corners)
+            raise InputError(f"'{obj.name}' has no faces, so it has no silhouette.")
+        return mesh_triangles(mesh, np.array(evaluated.matrix_world))
     finally:
         evaluated.to_mesh_clear()
-    matrix = np.array(evaluated.matrix_world, np.float32)
-    return np.asarray(points.reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3])[corners].reshape(-1, 3, 3)
 
 
 def _view_of(triangles: np.ndarray) -> tuple[int, int]:
@@ -43,14 +47,14 @@ def _view_of(triangles: np.ndarray) -> tuple[int, int]:
     return max(_VIEWS, key=lambda axes: extent[list(axes)].prod() * (2.5 if axes == _FRONT else 1))
 
 
-def flat_triangles(thing: Any, depsgraph: Any) -> np.ndarray:
-    triangles = _world_triangles(thing, depsgraph)
+def flat_triangles(obj: Any, depsgraph: Any) -> np.ndarray:
+    triangles = _world_triangles(obj, depsgraph)
     return triangles[..., _view_of(triangles)]
 
 
-def matrix_over(thing: Any, depsgraph: Any, size: float) -> Matrix | None:
-    """Lays a card, whose mask is `size` units long, over the object's own shape. None if the object lies flat."""
-    triangles = _world_triangles(thing, depsgraph)
+def matrix_over(obj: Any, depsgraph: Any, size: float) -> Matrix | None:
+    """Lays a bake, whose mask is `size` metres long, over the object's own shape. None if the object lies flat."""
+    triangles = _world_triangles(obj, depsgraph)
     view, low, high = _view_of(triangles), triangles.min(axis=(0, 1)), triangles.max(axis=(0, 1))
     longest = float((high - low)[list(view)].max())
     if view == _TOP or not 0 < longest < math.inf:
@@ -60,10 +64,9 @@ def matrix_over(thing: Any, depsgraph: Any, size: float) -> Matrix | None:
     return Matrix.LocRotScale(place, Euler((0, 0, turn)), (longest / size,) * 3)
 
 
-def lay_over(card: Any, matrix: Matrix, size: float) -> None:
-    card.matrix_world = matrix
-    inputs = {"Face Camera": False, "Lift": 0.0, "Soft Distance": _GAP_SHARE * size}
-    compat.set_modifier_inputs(card_modifier(card), inputs)
+def lay_flat(card: bpy.types.Object, size: float) -> None:
+    """For a card that lies over the object that it was baked from."""
+    compat.set_modifier_inputs(card_modifier(card), {"Face Camera": False, "Soft Distance": _GAP_SHARE * size})
 
 
 def _blenders_fonts() -> list[str]:
@@ -71,11 +74,11 @@ def _blenders_fonts() -> list[str]:
     return [str(path) for stem in _FALLBACK_FONTS if folder for path in sorted(Path(folder).glob(f"{stem}*"))]
 
 
-def source_arguments(settings: FlameSettings, thing: Any, depsgraph: Any) -> FlameSource:
+def source_arguments(settings: FlameSettings, obj: Any, depsgraph: Any) -> FlameSource:
     """Keyword arguments for the bake and draft jobs."""
     arguments: FlameSource = {}
     if settings.source == "object":
-        arguments["triangles"] = flat_triangles(thing, depsgraph)
+        arguments["triangles"] = flat_triangles(obj, depsgraph)
     if settings.source == "text" or settings.shape_text:
         arguments["fonts"] = _blenders_fonts()
     return arguments

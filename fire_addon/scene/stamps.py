@@ -3,6 +3,8 @@
 from typing import Any
 
 import bpy
+import numpy as np
+from numpy.typing import ArrayLike
 
 DATA_VERSION = 1
 _KIND, _VERSION = "fire_kind", "fire_version"
@@ -20,6 +22,14 @@ def is_ours(data: Any, kind: str) -> bool:
 
 def is_from_newer_release(data: Any) -> bool:
     return data is not None and data.get(_VERSION, 0) > DATA_VERSION
+
+
+def set_unless_edited(data: bpy.types.ID, name: str, value: ArrayLike) -> None:
+    """Set a property, unless the user has changed it since this last did."""
+    key, plain = f"fire_default_{name}", np.asarray(value).tolist()
+    if data.get(key) is None or np.allclose(getattr(data, name), data[key], rtol=1e-4, atol=1e-6):
+        setattr(data, name, plain)
+    data[key] = plain
 
 
 def discard(things: list[Any]) -> None:

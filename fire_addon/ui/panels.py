@@ -1,7 +1,7 @@
 """What the sidebar's panels share."""
 
 import textwrap
-from typing import Any
+from typing import Any, cast
 
 import bpy
 
@@ -28,6 +28,13 @@ def draw_message(layout: Any, context: Any, message: str, icon: str = "INFO") ->
     column.scale_y = 0.8
     for index, line in enumerate(textwrap.wrap(message, max(12, int(width)))):
         column.label(text=line, icon="BLANK1" if index else icon, translate=False)
+
+
+def draw_inputs(layout: bpy.types.UILayout, node: bpy.types.Node, *names: str) -> None:
+    """A node's inputs that are not linked. A plain `prop` would lose their tooltips."""
+    for name in names:
+        if not node.inputs[name].is_linked:
+            layout.template_node_view(cast(bpy.types.NodeTree, node.id_data), node, node.inputs[name])
 
 
 def redraw_sidebars() -> None:

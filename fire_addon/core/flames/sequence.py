@@ -13,8 +13,10 @@ from ..image.layers import LightLayers
 from ..image.loops import blend_ends, die_out, overlap_frames
 from ..image.resample import gaussian_taps, resample
 from ..plan import FirePlan
+from ..render.temperature import temperature_grid
 from ..threads import ahead
 from ..timing import plan_timing
+from ..voxel_grid import VoxelGrid
 from .lettering import Lettering
 from .sparks import Sparks
 
@@ -54,6 +56,14 @@ def _halo(settings: FlameSettings) -> Callable[[np.ndarray], np.ndarray]:
     return lambda heat: resample(resample(heat, *down) * np.float32(0.4 * settings.glow), *up)
 
 
+def _finished_grids(
+    grids: tuple[VoxelGrid, ...], sparks: Sparks | None, frame: int, kelvin: float
+) -> tuple[VoxelGrid, ...]:
+    """The temperature comes last, since it follows all the light, as the palette does in a picture."""
+    grids = tuple(sparks.add_to(grid, frame) if sparks and grid.name == "flame" else grid for grid in grids)
+    return *grids, temperature_grid([grid for grid in grids if grid.name in ("flame", "blue")], kelvin)
+
+
 def _exposed(fire: FirePlan) -> Iterator[LightLayers]:
     settings = fire.settings
     simulate = importlib.import_module(_SOLVERS[settings.solver], __package__).simulate_layers
@@ -64,7 +74,8 @@ def _exposed(fire: FirePlan) -> Iterator[LightLayers]:
         heat = light.heat + sparks.draw(index) if sparks else light.heat
         if settings.glow:
             heat = heat + halo(heat)
-        yield dataclasses.replace(light, heat=heat).map(lambda layer: layer * border)
+        grids = _finished_grids(light.grids, sparks, index, settings.temperature) if light.grids else ()
+        yield dataclasses.replace(light, heat=heat, grids=grids).map(lambda layer: layer * border)
 
 
 def light_frames(fire: FirePlan) -> Iterator[LightLayers]:

@@ -7,12 +7,15 @@ import numpy as np
 from ..framing import inwardness
 from ..jit import kernel
 from ..plan import FirePlan
+from ..render.streaks import with_streaks
 from ..timing import GRAVITY, felt_wind, flame_seconds, random_stream
+from ..voxel_grid import VoxelGrid
 
 _CHILDREN = 5
 _CHILD_LIFE = 0.3  # of the longest life
 _SHUTTER = 0.6  # of a frame
 _MOST_SPARKS = 20_000
+_HEAT_IN_VOXELS = 1.5
 
 
 @kernel
@@ -64,11 +67,10 @@ class Sparks:
         z = self.fire.source.spark_lift * self.rise[which] * t * (1.45 - 0.45 * t)
         return self.start[:, which] + swirl + thrown + np.stack([x, y, z])
 
-    def _pixels(self, places: np.ndarray) -> np.ndarray:
-        return self.fire.framing.view.pixels(places.T).T
-
-    def _streaks(self, time: float) -> np.ndarray:
+    def _streaks(self, frame: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Heads and tails, (count, 3) in metres, and brightnesses."""
         timing = self.fire.timing
+        time = frame % timing.period * timing.frame_seconds
         shutter = min(_SHUTTER * timing.frame_seconds, 0.03 * self.longest)
         laps = 1 if timing.one_shot else math.ceil(self.longest / timing.seconds) + 1
         ages = time - self.born + timing.seconds * np.arange(laps)[:, None]
@@ -77,8 +79,8 @@ class Sparks:
         spent = age / self.life[which] * np.where(self.pops[which], 0.65, 1)
         twinkle = 0.8 + 0.2 * np.sin(self.swirl[0][0, which] + 40 * spent)
         parents = [
-            *self._pixels(self._place(which, age)),
-            *self._pixels(self._place(which, age - shutter)),
+            *self._place(which, age),
+            *self._place(which, age - shutter),
             self.brightness[which] * (1 - spent**2) * twinkle,
         ]
 
@@ -89,14 +91,19 @@ class Sparks:
         def child(age: np.ndarray) -> np.ndarray:
             place = origin + self.burst[:, which] * -np.expm1(-2 * np.maximum(age, 0) / lasts)
             place[2] += 0.5 * self.rise[which, None] * age / self.longest - 0.1 * GRAVITY * age**2
-            return self._pixels(place.reshape(3, -1))
+            return place.reshape(3, -1)
 
         fading = np.repeat(1.5 * (1 - since / lasts) ** 1.5, _CHILDREN)
-        return np.hstack([parents, [*child(since), *child(since - shutter), fading]]).T
+        streaks = np.hstack([parents, [*child(since), *child(since - shutter), fading]]).T
+        return streaks[:, :3], streaks[:, 3:6], streaks[:, 6]
+
+    def add_to(self, flame: VoxelGrid, frame: int) -> VoxelGrid:
+        heads, tails, brightness = self._streaks(frame)
+        return with_streaks(flame, heads, tails, _HEAT_IN_VOXELS * self.fire.settings.spark_size**2 * brightness)
 
     def draw(self, frame: int) -> np.ndarray:
-        settings, timing = self.fire.settings, self.fire.timing
-        streaks = self._streaks(frame % timing.period * timing.frame_seconds)
+        settings, (*ends, brightness) = self.fire.settings, self._streaks(frame)
+        streaks = np.column_stack([*map(self.fire.framing.view.pixels, ends), brightness])
         # A spark thinner than a pixel gets dimmer instead.
         radius = settings.spark_size * math.sqrt(settings.height * settings.width) / 420
         streaks[:, 4] *= min(1, radius / 0.7) ** 0.5

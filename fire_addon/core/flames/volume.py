@@ -57,7 +57,7 @@ def _unexposed(fire: FirePlan) -> Iterator[LightLayers]:
         shutter=settings.shutter * fire.timing.frame_seconds / recipe.clock.time_lapse,
     )
     renderer, glow = Renderer(recipe.domain, fire.framing.view, optics), Glow(fire, recipe.domain)
-    maker = GridMaker(recipe.domain, optics, settings.temperature, fire.velocity) if fire.volume else None
+    maker = GridMaker(recipe.domain, optics, fire.velocity) if fire.volume else None
     for frame in ahead(volume_frames(fire, recipe), 2):
         light = renderer.render(frame, luminosity := glow.of(frame))
         yield dataclasses.replace(light, grids=maker.grids(frame, luminosity)) if maker else light

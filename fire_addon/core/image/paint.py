@@ -88,7 +88,9 @@ class Painter:
 
     def _blend(self, light: LightLayers) -> np.ndarray:
         out = np.empty((*light.heat.shape, 4), np.uint8)
-        heat, blue, smoke, shade = (_NO_LAYER if layer is None else np.ascontiguousarray(layer, np.float32) for layer in light.layers())
+        heat, blue, smoke, shade = (
+            _NO_LAYER if layer is None else np.ascontiguousarray(layer, np.float32) for layer in light.layers()
+        )
         _paint(heat, blue, smoke, shade, self.table, self.blue_table, self.soot, self._clear, _SRGB_BYTES, out)
         return out
 

@@ -16,8 +16,6 @@ from .renderer import Luminosity, Optics
 
 _FAINTEST_SHEET = 0.004  # Less than this is not stored.
 _FAINTEST_SOOT = 2e-3
-_COOLEST, _HOTTEST = 0.55, 1.1  # of the flame's temperature: where it is dark, and where it is brightest
-_FULL_LUMINOSITY = 1.5
 
 
 def as_grid(name: str, lattice: Lattice, leaves: np.ndarray, values: np.ndarray) -> VoxelGrid:
@@ -75,20 +73,17 @@ def _light_in_bricks(
 class GridMaker:
     """`flame` and `blue` are light per metre: along a ray they add up to what the renderer sees."""
 
-    def __init__(self, domain: Domain, optics: Optics, kelvin: float, with_velocity: bool) -> None:
-        self._domain, self._optics, self._kelvin, self._with_velocity = domain, optics, kelvin, with_velocity
+    def __init__(self, domain: Domain, optics: Optics, with_velocity: bool) -> None:
+        self._domain, self._optics, self._with_velocity = domain, optics, with_velocity
         self._splines, self._cells = plan_splines(domain, domain.fuel_lattice), domain.lattice(1)
 
     def grids(self, frame: VolumeFrame, luminosity: Luminosity) -> tuple[VoxelGrid, ...]:
-        grids, burning = self._light(frame.fuel, luminosity), self._cells_near(frame.fuel)
-        brightness = luminosity.yellow if luminosity.blue is None else luminosity.yellow + luminosity.blue
-        share = _COOLEST + (_HOTTEST - _COOLEST) * np.sqrt(np.minimum(brightness / _FULL_LUMINOSITY, 1))
-        temperature = SparseField.from_dense(self._cells, self._kelvin * share * burning)
-        grids.append(as_grid("temperature", self._cells, temperature.live(), temperature.values()))
+        grids = self._light(frame.fuel, luminosity)
         if soot := frame.soot:
             density = np.maximum(soot.values() - np.float32(_FAINTEST_SOOT), 0) * np.float32(self._optics.extinction)
             grids.append(as_grid("density", soot.lattice, soot.live(), density))
         if self._with_velocity:
+            burning = self._cells_near(frame.fuel)
             moving = burning | self._cells_near(soot) if soot else burning
             leaves = SparseField.from_dense(self._cells, moving).live()
             parts = (SparseField.from_dense(self._cells, part * moving) for part in frame.velocity)

@@ -1,7 +1,7 @@
 """The draft in the panel. Drawing the panel asks for it, so a closed panel costs nothing."""
 
 import time
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 import bpy.utils.previews
@@ -9,6 +9,7 @@ import numpy as np
 
 from ...errors import Cancelled, FireError, explain
 from ...scene.flame_sources import source_arguments
+from ...scene.obstacles import members, read_obstacles
 from ...scene.services import worker
 from ...settings.flames import FlameSettings
 from ...worker.client import Job
@@ -16,7 +17,7 @@ from ...worker.requests import DraftFlames
 from ...worker.results import DraftFrames
 from ..operators import JobOperator
 from ..panels import redraw_sidebars
-from .state import chosen_settings
+from . import state
 
 SIDE = 160
 _MOST_FRAMES = 64
@@ -34,16 +35,41 @@ def on_backdrop(frames: np.ndarray) -> np.ndarray:
     return squares
 
 
-def _subject(context: Any) -> tuple[FlameSettings, Any]:
-    settings, thing = chosen_settings(context), context.scene.fire.flame.source_object
-    is_used = thing and settings.source == "object"
-    return settings, (thing.session_uid, thing.matrix_world.to_3x3().freeze(), thing.dimensions[:]) if is_used else None
+class _Subject(NamedTuple):
+    """All that a draft depends on. It is cheap to read, since it is compared on every tick."""
+
+    settings: FlameSettings
+    source: object
+    obstacles: object
+
+
+def _subject(context: bpy.types.Context) -> _Subject:
+    settings, obj = state.chosen_settings(context), state.flame_properties(context).source_object
+    if state.wants_volume(context):
+        settings = state.as_volume_shows(settings)
+    source = obstacles = None
+    if obj and settings.source == "object":
+        source = obj.session_uid, obj.matrix_world.copy(), obj.dimensions[:]
+    if solids := members(state.chosen_obstacles(context, settings)):
+        places = [(solid.session_uid, solid.matrix_world.copy()) for solid in solids]
+        obstacles = places, state.fire_place(context, state.chosen_fire(context)), DRAFT.obstacle_edits
+    return _Subject(settings, source, obstacles)
+
+
+def draft_request(context: bpy.types.Context, settings: FlameSettings, count: int) -> DraftFlames:
+    depsgraph, solids = context.evaluated_depsgraph_get(), []
+    source = source_arguments(settings, state.flame_properties(context).source_object, depsgraph)
+    if collection := state.chosen_obstacles(context, settings):
+        place = state.source_place(context, settings) or state.fire_place(context, state.chosen_fire(context))
+        solids = read_obstacles(collection, depsgraph, place).triangles
+    return DraftFlames(settings=settings, side=SIDE, count=count, obstacles=solids, **source)
 
 
 class Draft:
     def __init__(self) -> None:
         self.frames: np.ndarray | None = None
         self.problem = ""
+        self.obstacle_edits = 0  # counts changes to the obstacles' shapes
         self.job: Job[DraftFrames] | None = None
         self._asked: tuple[Any, int] = (None, 0)  # the subject and the number of frames of the last job
         self._icons: Any = None
@@ -102,8 +128,7 @@ class Draft:
             return
         settings, has_still = subject[0], subject[0].loop != "none" and subject[0].source != "fireball"
         self._asked = subject, 1 if is_stale and is_quick and has_still else _MOST_FRAMES
-        source = source_arguments(settings, context.scene.fire.flame.source_object, context.evaluated_depsgraph_get())
-        self.job = worker().submit(DraftFlames(settings=settings, side=SIDE, count=self._asked[1], **source))
+        self.job = worker().submit(draft_request(context, settings, self._asked[1]))
 
     def _take(self, frames: np.ndarray, fps: float) -> None:
         if self._icons is None:

@@ -4,16 +4,29 @@ import functools
 import importlib.util
 from typing import Any
 
+import bpy
+
 from ...errors import FireError
 from ...scene.fires import stamp_of
-from ...settings.flames import check, warnings
+from ...scene.obstacles import members
+from ...settings.flames import warnings
 from ...settings.relevance import idle_settings
 from ...worker.jobs import COMPILING, HOW_TO_MEND
+from ..export.options import chosen_export
 from ..operators import JobOperator, draw_job_button
 from ..panels import FirePanel, draw_message
 from .draft import DRAFT
 from .gallery import GALLERY, library
-from .state import bake_folder, chosen_fire, chosen_settings
+from .state import (
+    PICTURE_ONLY,
+    as_volume_shows,
+    bake_folder,
+    check_bake,
+    chosen_fire,
+    chosen_settings,
+    flame_properties,
+    wants_volume,
+)
 
 _COLOURS = ("colour_edge", "colour_body", "colour_core", "colour_peak")
 
@@ -23,8 +36,17 @@ def missing_package() -> str:
     return next((name for name in ("numba", "llvmlite", "PIL") if not importlib.util.find_spec(name)), "")
 
 
+def _idle_settings(context: bpy.types.Context) -> set[str]:
+    settings = chosen_settings(context)
+    if not wants_volume(context):
+        return idle_settings(settings)
+    if chosen_export(context).for_engine:  # The bake's sheet is then wanted too.
+        return idle_settings(settings) | {"fps", "overlap"}
+    return idle_settings(as_volume_shows(settings)) | {"fps", "overlap", *PICTURE_ONLY}
+
+
 def _draw_settings(layout: Any, context: Any, *groups: tuple[str, ...]) -> None:
-    idle = idle_settings(chosen_settings(context))
+    idle = _idle_settings(context)
     for group in groups:
         if keys := [key for key in group if key not in idle]:
             column = layout.column(align=True)
@@ -44,6 +66,7 @@ class FIRE_PT_bake(FirePanel):
         button = layout.row()
         button.scale_y = 1.6
         draw_job_button(button, "fire.bake", icon="RENDER_ANIMATION")
+        layout.row().prop(context.scene.fire.flame, "display", expand=True)
         self._draw_picker(context)
         self._draw_messages(context)
         self._draw_essentials(context)
@@ -66,17 +89,16 @@ class FIRE_PT_bake(FirePanel):
     def _draw_messages(self, context: Any) -> None:
         settings, problem = chosen_settings(context), DRAFT.problem
         try:
-            check(settings)
-            card = chosen_fire(context).card(context.scene)
+            check_bake(settings, wants_volume(context))
+            baked = chosen_fire(context).objects(context.scene)
         except FireError as error:
-            card, problem = None, str(error)
+            baked, problem = [], str(error)
         layout: Any = self.layout
         name = layout.row(align=True)
-        name.prop(context.scene.fire.flame, "fire_name", text="", icon="FILE_REFRESH" if card else "NONE")
-        if card:
+        name.prop(context.scene.fire.flame, "fire_name", text="", icon="FILE_REFRESH" if baked else "NONE")
+        if baked:
             name.operator("fire.new_fire", text="", icon="DUPLICATE")
-        active = stamp_of(context.object)
-        if active and not (card and active["folder"] == stamp_of(card)["folder"]):
+        if stamp_of(context.object) and context.object not in baked:
             layout.operator("fire.edit_fire", icon="GREASEPENCIL")
         job = JobOperator.running.get("fire.bake") or DRAFT.job
         if job and job.progress.activity == COMPILING:
@@ -84,7 +106,7 @@ class FIRE_PT_bake(FirePanel):
         for message in (problem, *GALLERY.problems):
             if message:
                 draw_message(layout, context, message, "ERROR")
-        for message in warnings(settings):
+        for message in () if wants_volume(context) else warnings(settings):
             draw_message(layout, context, message)
 
     def _draw_essentials(self, context: Any) -> None:
@@ -127,9 +149,36 @@ class FIRE_PT_source(_SubPanel):
     )
 
 
+class FIRE_PT_obstacles(_SubPanel):
+    bl_label = "Obstacles"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return chosen_settings(context).solver == "volume"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, flame = self.form(), flame_properties(context)
+        layout.prop(flame, "obstacles", text="Collection")
+        layout.operator("fire.use_obstacles", icon="RESTRICT_SELECT_OFF")
+        if flame.obstacles:
+            count = len(members(flame.obstacles))
+            draw_message(layout, context, f"The fire flows round {count} object{'s' * (count != 1)}.")
+
+
 class FIRE_PT_look(_SubPanel):
     bl_label = "Look"
-    groups = (("brightness", "glow"), ("blue_base", "body"), ("retro", "retro_rows"))
+    groups = (
+        ("brightness", "glow"),
+        ("blue_base", "body"),
+        ("shutter",),
+        ("view_turn", "view_tilt"),
+        ("retro", "retro_rows"),
+    )
+
+    def draw(self, context: bpy.types.Context) -> None:
+        super().draw(context)
+        if wants_volume(context):
+            self.form().prop(flame_properties(context), "motion_blur")
 
 
 class FIRE_PT_smoke_and_sparks(_SubPanel):
@@ -165,4 +214,7 @@ class FIRE_PT_output(_SubPanel):
             layout.operator("wm.path_open", text="Open Folder", icon="FILE_FOLDER").filepath = str(folder)
 
 
-CLASSES = (FIRE_PT_bake, FIRE_PT_source, FIRE_PT_look, FIRE_PT_smoke_and_sparks, FIRE_PT_solver, FIRE_PT_output)
+CLASSES = (
+    FIRE_PT_bake, FIRE_PT_source, FIRE_PT_obstacles, FIRE_PT_look, FIRE_PT_smoke_and_sparks, FIRE_PT_solver,
+    FIRE_PT_output,
+)  # fmt: skip

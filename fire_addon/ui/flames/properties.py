@@ -10,6 +10,11 @@ from ...settings.presets import LONGEST_NAME, Preset
 from ..properties import as_properties, path_property, write_settings
 from .gallery import GALLERY
 
+DISPLAYS = (
+    ("CARD", "Card", "A picture that faces the camera: crisp, and quick to render", "IMAGE_PLANE", 0),
+    ("VOLUME", "Volume", "Fire in three dimensions, for any view, with its firelight", "VOLUME_DATA", 1),
+)
+
 
 def apply_preset(flame: Any, preset: Preset[FlameSettings]) -> None:
     write_settings(flame, preset.settings)
@@ -29,8 +34,8 @@ def _pick(flame: Any, index: int) -> None:
     apply_preset(flame, list(GALLERY.presets.values())[index])
 
 
-def _has_silhouette(flame: Any, thing: Any) -> bool:
-    return thing.type in SOLID_TYPES
+def _has_silhouette(flame: Any, obj: Any) -> bool:
+    return obj.type in SOLID_TYPES
 
 
 def _source_changed(flame: Any, context: Any) -> None:
@@ -62,6 +67,19 @@ class FireFlame(bpy.types.PropertyGroup):
             name="Folder",
             description="Where this fire's files go. Leave it empty for a folder beside the .blend file",
             subtype="DIR_PATH",
+        ),
+        "display": bpy.props.EnumProperty(
+            name="Bake As", description="What plays the fire", items=DISPLAYS, options=set()
+        ),
+        "motion_blur": bpy.props.BoolProperty(
+            name="Motion Blur",
+            description="Also store the gas's velocity, by which Cycles blurs the volume. The files get larger",
+            options=set(),
+        ),
+        "obstacles": bpy.props.PointerProperty(
+            name="Obstacles",
+            description="The objects that the fire flows round, where they stand now",
+            type=bpy.types.Collection,
         ),
         "play_draft": bpy.props.BoolProperty(
             name="Play Draft", description="Play the draft, or hold it still", default=True, options=set()

@@ -1,24 +1,102 @@
 """What the panel describes."""
 
+import dataclasses
+import math
 from pathlib import Path
-from typing import Any
+from typing import Protocol, cast
 
+import bpy
+from mathutils import Matrix
+
+from ...errors import InputError
 from ...scene.fires import Fire, baked_folder
-from ...settings.flames import FlameSettings
+from ...scene.flame_sources import matrix_over
+from ...scene.placing import scene_fps
+from ...scene.showing import bake_to_world
+from ...settings.flames import FlameSettings, check, check_3d
+from ...settings.schema import specs, updated
 from ..properties import read_settings
 
+# What only a picture can show, with the values that turn it off.
+PICTURE_ONLY = {"glow": 0.0, "retro": False, "shutter": 0.0, "view_turn": 0.0, "view_tilt": 0.0}
 
-def chosen_settings(context: Any) -> FlameSettings:
-    return read_settings(context.scene.fire.flame, FlameSettings())
+
+class FlameProperties(Protocol):
+    """`scene.fire.flame`, besides the flame settings."""
+
+    preset_key: str
+    fire_name: str
+    directory: str
+    display: str
+    motion_blur: bool
+    play_draft: bool
+    obstacles: bpy.types.Collection | None
+    source_object: bpy.types.Object | None
 
 
-def chosen_fire(context: Any) -> Fire:
-    flame = context.scene.fire.flame
+def scene_of(context: bpy.types.Context) -> bpy.types.Scene:
+    return cast(bpy.types.Scene, context.scene)
+
+
+def flame_properties(context: bpy.types.Context) -> FlameProperties:
+    return cast(FlameProperties, scene_of(context).fire.flame)  # type: ignore[attr-defined]
+
+
+def wants_volume(context: bpy.types.Context) -> bool:
+    return flame_properties(context).display == "VOLUME"
+
+
+def chosen_settings(context: bpy.types.Context) -> FlameSettings:
+    return read_settings(flame_properties(context), FlameSettings())
+
+
+def chosen_fire(context: bpy.types.Context) -> Fire:
+    flame = flame_properties(context)
     return Fire(flame.fire_name.strip() or "Fire", flame.directory)
 
 
-def bake_folder(context: Any) -> Path:
+def chosen_obstacles(context: bpy.types.Context, settings: FlameSettings) -> bpy.types.Collection | None:
+    """The flat solvers have none, and the panel does not offer them."""
+    return flame_properties(context).obstacles if settings.solver == "volume" else None
+
+
+def as_volume_shows(settings: FlameSettings) -> FlameSettings:
+    return updated(settings, PICTURE_ONLY, "A volume")
+
+
+def at_scene_rate(settings: FlameSettings, scene: bpy.types.Scene, keep_frames: bool = False) -> FlameSettings:
+    """A volume plays a file a frame, so it is baked at the scene's rate. A one-shot gets the frames to end in."""
+    known, wanted = specs(settings), scene_fps(scene)
+    fps = min(max(wanted, known["fps"].low), known["fps"].high)
+    speed, frames = settings.speed * fps / wanted, settings.frames
+    if not known["speed"].low <= speed <= known["speed"].high:
+        raise InputError(f"A volume plays a file a frame, and cannot keep its Speed at the scene's {wanted:g} fps.")
+    if settings.loop == "none" and not keep_frames:
+        frames = min(max(frames, math.ceil(frames * wanted / settings.fps - 1e-3)), int(known["frames"].high))
+    return dataclasses.replace(settings, fps=round(fps, 4), speed=speed, frames=frames)
+
+
+def check_bake(settings: FlameSettings, as_volume: bool) -> None:
+    check(settings)
+    check_3d(settings, as_volume, velocity=False)
+
+
+def source_place(context: bpy.types.Context, settings: FlameSettings) -> Matrix | None:
+    """Takes the bake's metres to the world, if the fire is laid over the object that burns."""
+    if settings.source != "object":
+        return None
+    return matrix_over(flame_properties(context).source_object, context.evaluated_depsgraph_get(), settings.size)
+
+
+def fire_place(context: bpy.types.Context, fire: Fire) -> Matrix:
+    """Takes the bake's metres to the world. Of several copies of the fire, the active one counts."""
+    objects = fire.objects(scene_of(context))
+    active = cast(bpy.types.ViewLayer, context.view_layer).objects.active
+    return bake_to_world(scene_of(context), active if active in objects else next(iter(objects), None))
+
+
+def bake_folder(context: bpy.types.Context) -> Path:
     """Where the panel's fire was last baked, or else where it will be."""
     fire = chosen_fire(context)
-    card = fire.card(context.scene)
-    return baked_folder(card) if card and baked_folder(card).is_dir() else fire.folder()
+    folders = map(baked_folder, fire.objects(scene_of(context)))
+    return next((folder for folder in folders if folder.is_dir()), None) or fire.folder_in(scene_of(context))

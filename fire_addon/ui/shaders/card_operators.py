@@ -14,6 +14,7 @@ from ...scene.firelight import add_firelight
 from ...scene.flowmaps import new_flowmap
 from ...scene.services import worker
 from ...scene.soft_material import harden, soften
+from ...scene.volumes import is_volume
 from ...settings.flowmaps import SheetSettings
 from ...worker.client import Job
 from ...worker.requests import MakeFlickerParts
@@ -238,7 +239,7 @@ class FIRE_OT_take_scene_light(FireOperator):
 
 
 class FIRE_OT_add_firelight(FireOperator):
-    """Put a lamp in this card's flame that flickers in step with it. Use it again after changing the card's timing"""
+    """Put a lamp in this fire's flame that flickers in step with it. Use it again after changing a card's timing"""
 
     bl_idname = "fire.add_firelight"
     bl_label = "Add Firelight"
@@ -249,10 +250,12 @@ class FIRE_OT_add_firelight(FireOperator):
     }
 
     def run(self, context: Any) -> None:
-        card = context.object
-        if not cards.is_card(card) or card.library:
-            raise InputError("Select a fire's card first. One that is linked from a library must be made local.")
-        add_firelight(context.scene, card, self.properties.strength)
+        fire = context.object
+        if not (cards.is_card(fire) or is_volume(fire)) or fire.library:
+            raise InputError(
+                "Select a fire's card or volume first. One that is linked from a library must be made local."
+            )
+        add_firelight(context.scene, fire, self.properties.strength)
         show_materials(context, with_lamps=True)
 
 

@@ -13,20 +13,14 @@ from ...scene.distortion import flow_texture, flow_textures, scroll_node
 from ...scene.firelight import firelight_of
 from ...scene.flowmaps import is_data
 from ..operators import draw_job_button
-from ..panels import FirePanel, draw_message
+from ..panels import FirePanel, draw_inputs, draw_message
 
 _FEW_BOUNCES = 32
 
 
 def _material(context: Any) -> Any:
-    material = context.object.active_material if context.object else None
+    material = context.object.active_material if context.object and context.object.type != "VOLUME" else None
     return material if material and material.node_tree else None
-
-
-def _draw_inputs(layout: Any, node: Any, *names: str) -> None:
-    for name in names:
-        if not node.inputs[name].is_linked:
-            layout.template_node_view(node.id_data, node, node.inputs[name])  # A plain prop loses the tooltip.
 
 
 def _draw_settings(layout: Any, card: Any, *names: str) -> None:
@@ -40,7 +34,7 @@ def _setting(card: Any, name: str) -> Any:
 
 def _draw_fade(layout: Any, material: Any) -> None:
     for node in soft_particle.nodes_in(material.node_tree)[:1]:
-        _draw_inputs(layout, node, "Distance", "Spherical", "Near Fade")
+        draw_inputs(layout, node, "Distance", "Spherical", "Near Fade")
 
 
 class FIRE_PT_card(FirePanel):
@@ -64,6 +58,8 @@ class FIRE_PT_card(FirePanel):
             _draw_settings(layout, card, "Face Camera")
         if _setting(card, "Lift"):
             _draw_settings(layout, card, "Lift")
+        if _setting(card, "Tilt") or _setting(card, "Forward"):
+            _draw_settings(layout, card, "Forward")
         if context.engine == "CYCLES" and context.scene.cycles.transparent_max_bounces < _FEW_BOUNCES:
             draw_message(layout, context, "Cards that overlap will render black.", "ERROR")
             layout.operator("fire.allow_overlap")
@@ -75,11 +71,11 @@ class FIRE_PT_card(FirePanel):
         if sheet.frames > 1:
             phases = ("Phase", "Random Phase") if sheet.loops else ()
             _draw_settings(layout.column(align=True), card, "Start Frame", "Speed", *phases)
-            _draw_inputs(layout, node, "Blend Frames")
+            draw_inputs(layout, node, "Blend Frames")
         for flame in flame_light.nodes_in(material.node_tree):
-            _draw_inputs(layout, flame, "Brightness")
+            draw_inputs(layout, flame, "Brightness")
         for smoke in smoke_light.nodes_in(material.node_tree):
-            _draw_inputs(layout, smoke, "Scene Light", "Keep Flames")
+            draw_inputs(layout, smoke, "Scene Light", "Keep Flames")
 
 
 class FIRE_PT_card_softness(FirePanel):
@@ -110,6 +106,7 @@ class FIRE_PT_add_card(FirePanel):
         column = layout.column(align=True)
         column.operator("fire.add_sheet_card", text="Card from Sheet...", icon="IMGDISPLAY")
         column.operator("fire.add_bake_card", text="Card from Bake...", icon="FILE_FOLDER")
+        column.operator("fire.add_bake_volume", text="Volume from Bake...", icon="VOLUME_DATA")
         draw_job_button(layout, "fire.add_heat_haze", icon="MOD_WAVE")
 
 
@@ -117,22 +114,22 @@ def _draw_flowmap(layout: Any, socket: Any, scrolls: bool = True) -> None:
     if texture := flow_texture(socket):
         layout.template_ID(texture, "image", open="image.open")
         if scrolls and (scroll := scroll_node(texture)):
-            _draw_inputs(layout, scroll, "Scale")
+            draw_inputs(layout, scroll, "Scale")
             column = layout.column(align=True)
             for index, label in enumerate(("Speed X", "Y")):
                 column.prop(scroll.inputs["Speed"], "default_value", index=index, text=label)
 
 
 def _draw_flicker(layout: Any, material: Any, node: Any) -> None:
-    _draw_inputs(layout, node, "Strength")
+    draw_inputs(layout, node, "Strength")
     _draw_flowmap(layout, node.inputs["Flow"])
-    _draw_inputs(layout, node, "Gradient Power")
+    draw_inputs(layout, node, "Gradient Power")
     if texture := flow_texture(node.inputs["Gradient Texture"]):
-        _draw_inputs(layout, node, "Use Gradient Texture")
+        draw_inputs(layout, node, "Use Gradient Texture")
         if node.inputs["Use Gradient Texture"].default_value:
             layout.template_ID(texture, "image", new="image.new", open="image.open")
     for view in gradient_view.nodes_in(material.node_tree):
-        _draw_inputs(layout, view, "Show Gradient")
+        draw_inputs(layout, view, "Show Gradient")
 
 
 def _layer_box(layout: Any, name: str, key: str, is_ours: bool) -> Any:
@@ -169,13 +166,13 @@ class FIRE_PT_material(FirePanel):
             layer = node.get(layers.LAYER)
             if layer == layers.PAINTED:
                 box = _layer_box(layout, layer, "PAINTED", True)
-                _draw_inputs(box, node, "Strength")
+                draw_inputs(box, node, "Strength")
                 _draw_flowmap(box, node.inputs["Flow"], scrolls=False)
             else:
                 _draw_flicker(_layer_box(layout, layer or uv_distortion.name, "FLICKER", bool(layer)), material, node)
         for node in ripples.nodes_in(material.node_tree):
             box = _layer_box(layout, layers.RIPPLES, "RIPPLES", layers.LAYER in node)
-            _draw_inputs(box, node, "Strength")
+            draw_inputs(box, node, "Strength")
             for name in "Flow A", "Flow B":
                 _draw_flowmap(box, node.inputs[name])
         if sheet_node(material) and not smoke_light.nodes_in(material.node_tree):

@@ -1,0 +1,67 @@
+"""The grid `temperature`, from the light round each place.
+
+A picture colours a pixel by the light summed along its ray, which no volume shader can know. The nearest thing to it
+is that sum averaged over all the rays through a place: the light, blurred by 1 / distance². A pyramid gives that.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..sparse import BRICK
+from ..voxel_grid import VoxelGrid
+
+_COOLEST, _HOTTEST = 0.55, 1.1  # of the flame's temperature
+_HOTTEST_HEAT = 1.5
+# Each coarser level counts for less than 1 / distance² would have it, which keeps veils dark beside a bright core.
+_FINEST_WEIGHT, _FALL_OFF = 5.0, 0.45
+_HALF = BRICK // 2
+
+
+def _halved(values: np.ndarray) -> np.ndarray:
+    """The mean of each 2x2x2, over the last three axes, whose lengths are even."""
+    values = values[..., ::2, :, :] + values[..., 1::2, :, :]
+    values = values[..., ::2, :] + values[..., 1::2, :]
+    return (values[..., ::2] + values[..., 1::2]) * np.float32(1 / 8)
+
+
+def _blurred(values: np.ndarray) -> np.ndarray:
+    for axis in range(3):
+        along = np.moveaxis(values, axis, 0)
+        total = along + along
+        total[1:] += along[:-1]
+        total[:-1] += along[1:]
+        values = np.moveaxis(total, 0, axis)
+    return values * np.float32(1 / 64)
+
+
+def _mean_ray_sum(light: np.ndarray, voxel: float, weight: float) -> np.ndarray:
+    total = light * np.float32(weight * voxel)
+    if max(light.shape) > 2:
+        even = np.pad(light, [(0, side % 2) for side in light.shape])
+        coarse = _mean_ray_sum(_halved(even), 2 * voxel, _FALL_OFF * weight)
+        total += coarse.repeat(2, 2).repeat(2, 1).repeat(2, 0)[tuple(map(slice, light.shape))]
+    return _blurred(total)
+
+
+def _as_leaves(dense: np.ndarray, side: int) -> np.ndarray:
+    """A view of shape (x, y, z, side, side, side)."""
+    x, y, z = (length // side for length in dense.shape)
+    return dense.reshape(x, side, y, side, z, side).transpose(0, 2, 4, 1, 3, 5)
+
+
+def temperature_grid(lights: Sequence[VoxelGrid], kelvin: float) -> VoxelGrid:
+    """From grids of light per metre that share their voxels. It has voxels twice as large, and only near the light."""
+    voxel, (x, y, z) = 2 * lights[0].voxel_size, (start + lights[0].voxel_size / 2 for start in lights[0].origin)
+    leaves = np.concatenate([grid.leaves for grid in lights])
+    # A margin, so that no renderer blends the temperature of a flame's edge with the empty grid's.
+    low, high = ((leaves.min(0) - 1) // 2, (leaves.max(0) + 1) // 2) if len(leaves) else np.zeros((2, 3), int)
+    light = np.zeros(BRICK * (high - low + 1), np.float32)
+    for grid in lights:
+        _as_leaves(light, _HALF)[*(grid.leaves - 2 * low).T] += _halved(grid.values)
+    is_near = _as_leaves(_blurred(light) > 0, BRICK)
+    live = np.argwhere(is_near.any(axis=(3, 4, 5)))
+    heat = _as_leaves(_mean_ray_sum(light, voxel, _FINEST_WEIGHT), BRICK)[*live.T]
+    share = _COOLEST + (_HOTTEST - _COOLEST) * np.minimum(heat / _HOTTEST_HEAT, 1)
+    values = (kelvin * share * is_near[*live.T]).astype(np.float32)
+    return VoxelGrid("temperature", voxel, (x, y, z), (live + low).astype(np.int32), values)

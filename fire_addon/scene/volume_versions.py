@@ -1,0 +1,78 @@
+"""The files that a Volume object plays.
+
+Blender remembers the grids of a path until it quits, so every bake needs a new one. A version is a folder of hard
+links to one bake's volume, with its manifest. It never changes, so undo and saved files still find what they played.
+"""
+
+import contextlib
+import os
+import secrets
+import shutil
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from ..errors import InputError
+from ..files import manifest
+from ..files.volume import volume_name
+
+VERSIONS = "versions"
+_SAVED_BY = ".saved"  # the suffix of an empty file that is named after a .blend file which plays the version
+
+
+def _volume_files(folder: Path) -> list[str]:
+    return [*map(volume_name, range(manifest.read_manifest(folder).frames)), manifest.NAME]
+
+
+def link_files(source: Path, target: Path, names: Iterable[str]) -> None:
+    """Hard links where the disk has them, and otherwise copies."""
+    for name in names:
+        (target / name).parent.mkdir(parents=True, exist_ok=True)
+        try:
+            os.link(source / name, target / name)
+        except OSError:
+            shutil.copy2(source / name, target / name)
+
+
+def bake_of(version: Path) -> Path:
+    return version.parents[1] if version.parent.name == VERSIONS else version
+
+
+def versions_of(bake: Path) -> list[Path]:
+    """Oldest first."""
+    found = (path.parent for path in (bake / VERSIONS).glob(f"*/{manifest.NAME}"))
+    return sorted(version for version in found if version.name[:4].isdecimal())
+
+
+def new_version(source: Path, bake: Path) -> Path:
+    """A version of `bake` that holds the volume in `source`, which is that bake or a version of it."""
+    number = max((int(version.name[:4]) for version in versions_of(bake)), default=0) + 1
+    # The random part keeps the path new after the user has deleted the folder.
+    version, names = bake / VERSIONS / f"{number:04d}_{secrets.token_hex(3)}", _volume_files(source)
+    if missing := next((name for name in names if not (source / name).is_file()), None):
+        raise InputError(f"{source / missing} is missing. Bake the fire again.")
+    try:
+        link_files(source, version, names)
+    except OSError:
+        shutil.rmtree(version, ignore_errors=True)
+        raise
+    return version
+
+
+def mark_saved(played: Collection[Path], blend_name: str) -> None:
+    """Note which versions a saved .blend file plays, so that no later bake deletes them."""
+    for bake in {bake_of(version) for version in played}:
+        for version in versions_of(bake):
+            with contextlib.suppress(OSError):  # Nobody can bake into a folder that is read-only.
+                mark = version / f"{blend_name}{_SAVED_BY}"
+                mark.touch() if version in played else mark.unlink(missing_ok=True)
+
+
+def prune(bake: Path, played: Collection[Path]) -> None:
+    """Delete the versions that nothing plays: only the files that their manifests list."""
+    for version in versions_of(bake):
+        if version not in played and not any(version.glob(f"*{_SAVED_BY}")):
+            with contextlib.suppress(OSError, InputError):
+                for name in _volume_files(version):
+                    (version / name).unlink(missing_ok=True)
+                for folder in (version / volume_name(0)).parent, version, version.parent:
+                    folder.rmdir()
