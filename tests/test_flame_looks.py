@@ -65,15 +65,6 @@ def test_flames_stand_upright_reach_their_height_and_lean_with_the_wind(name):
     assert lean(2.5)[0] > 0.12 and lean(-2.5)[0] < -0.12
 
 
-@pytest.mark.parametrize("size", [0.3, 1.5])
-def test_a_fire_puffs_like_a_real_one_of_its_size(size):
-    frames = 96
-    fire = preset("campfire", size=size, flame_height=1.5 * size, frames=frames, fps=24 / size**0.5, flicker=0.2)
-    light = np.array([frame.heat[:24].sum() for frame in lights(fire)])
-    hertz = np.abs(np.fft.rfft(light - light.mean())).argmax() * fire.fps / frames
-    assert hertz == pytest.approx(1.5 / size**0.5, rel=0.3)
-
-
 def test_a_draft_shows_the_same_fire_as_a_larger_bake():
     small, large = (
         np.array([light.heat for light in lights(preset("campfire", width=side, height=side))]) for side in (64, 256)

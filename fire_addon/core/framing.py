@@ -6,12 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..settings.flames import FlameSettings, has_smoke
-from .emitters.source import TALLEST_TONGUE, Source
+from .emitters.source import Source
 from .maths import Bounds, smoothstep, vector
 from .render.view import Box, OrthographicView, view_axes
 from .timing import calmness, felt_wind, flame_seconds
 
-_TALLEST_PUFF = 1.5  # in flame heights. A puffing flame is above its mean height half of the time
+_TALLEST_STEADY_TONGUE = 1.25  # flame heights, of a calm flame or a drawn one
+_UNDER_FLAT_FLAMES = 0.02  # flame heights
 _CLEAR_BORDER = 0.015  # of the frame
 _DETOUR = 0.55  # in flame heights: the room to the sides that flames get for going round obstacles
 
@@ -43,6 +44,8 @@ def _plume(source: Source, rise: float, spread: float, obstacles: Sequence[np.nd
     """The room for a plume that rises `rise` flame heights above its source."""
     settings = source.settings
     room = source.room(rise, spread)
+    if settings.solver != "volume" and not room.low[2]:
+        room = room.grown((0, 0, _UNDER_FLAT_FLAMES * settings.flame_height), 0)
     if obstacles:  # Only what stands over the source turns its flames aside.
         corners, core = np.concatenate(obstacles), source.room(rise, 0).grown((0, 0, -0.1 * settings.flame_height), 0)
         over = corners[(corners.max(1) > core.low).all(1) & (corners.min(1) < core.high).all(1)]
@@ -67,15 +70,18 @@ def _seen(bounds: Bounds, axes: np.ndarray, is_round: bool) -> Box:
 
 def plan_framing(source: Source, obstacles: Sequence[np.ndarray] = ()) -> Framing:
     settings, is_gas = source.settings, source.settings.solver == "volume"
-    puffing = is_gas * source.puffs * (1 - calmness(settings))
-    air = flames = _plume(source, TALLEST_TONGUE + (_TALLEST_PUFF - TALLEST_TONGUE) * puffing, 0.2, obstacles)
+    puffing = is_gas * (1 - calmness(settings)) * (source.character.tallest_tongue - _TALLEST_STEADY_TONGUE)
+    air = flames = _plume(source, _TALLEST_STEADY_TONGUE + puffing, 0.2, obstacles)
     if has_smoke(settings):
         air = air.union(_plume(source, settings.smoke_height + 0.1, 0.1 + 0.2 * settings.smoke_height, obstacles))
     everything = air
     if settings.sparks > 0 and settings.spark_height > air.high[2] / settings.flame_height:
         everything = air.union(_plume(source, settings.spark_height, 0.22 * settings.spark_height, ()))
     axes = view_axes(settings.view_turn * is_gas, settings.view_tilt * is_gas)
-    shown, aspect = _seen(everything, axes, source.is_compact and not obstacles), settings.width / settings.height
+    shown, aspect = (
+        _seen(everything, axes, source.character.is_compact and not obstacles),
+        settings.width / settings.height,
+    )
     height = max(shown.height, shown.width / aspect) / (1 - 3 * _CLEAR_BORDER)
     # A tile must fill its frame, so it takes as many whole repeats as fit best.
     width = height * aspect

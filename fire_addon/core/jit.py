@@ -4,6 +4,8 @@ from collections.abc import Callable
 from typing import TypeVar, cast
 
 import numba
+from numba.core.dispatcher import Dispatcher
+from numba.core.types import unliteral
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -26,11 +28,20 @@ def helper(function: Function) -> Function:
     return _compiled(function, forceinline=True)
 
 
-def subroutine(function: Function) -> Function:
-    """A part of a kernel that allocates nothing. It counts no references, which threads would fight over."""
-    return _compiled(function, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+def lean_kernel(function: Function) -> Function:
+    """A kernel that allocates nothing. It counts no references, which threads would fight over."""
+    return _compiled(function, cache=True, nogil=True, _nrt=False)
+
+
+def subroutine(function: Function, inlined: bool = False) -> Function:
+    """A part of a kernel that allocates nothing."""
+    compiled = _compiled(function, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=inlined)
+    # numba would compile it again for every constant that it is called with.
+    template = cast(Dispatcher, compiled).get_call_template
+    vars(compiled)["get_call_template"] = lambda types, named: template(tuple(map(unliteral, types)), named)
+    return compiled
 
 
 def inline(function: Function) -> Function:
     """A subroutine that is small enough to be inlined."""
-    return _compiled(function, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True)
+    return subroutine(function, inlined=True)

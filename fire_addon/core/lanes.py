@@ -168,3 +168,16 @@ def store(typing: object, array: types.Type, index: types.Type, value: types.Typ
         builder.store(_as_lanes(context, builder, values[2], value), address, align=4)
 
     return (types.void(array, index, value), generate) if is_floats(array) else None
+
+
+@instruction
+def load_bytes(typing: object, array: types.Array, index: types.Type) -> Instruction:
+    """From an array of int8."""
+
+    def generate(context: BaseContext, builder: ir.IRBuilder, call: Signature, values: Sequence[ir.Value]) -> ir.Value:
+        address = builder.bitcast(
+            _element(context, builder, call, values), ir.VectorType(ir.IntType(8), WIDTH).as_pointer()
+        )
+        return builder.sitofp(builder.load(address, align=1), _VECTOR)
+
+    return (LANES(array, index), generate) if (array.dtype, array.layout) == (types.int8, "C") else None

@@ -6,6 +6,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+GRAVITY = 9.81  # m/s2
 Vector = tuple[float, float, float]  # x to the right, y away from the viewer, z up
 
 

@@ -141,7 +141,7 @@ def holds_any(table: np.ndarray, low: Index, high: Index, wraps: bool) -> bool:
 def gather(
     table: np.ndarray, pool: np.ndarray, low: Index, high: Index, wraps: bool, adds: bool, window: np.ndarray
 ) -> None:
-    """Copy, or add, the voxels from `low` up to `high` into a dense window. `low` starts a brick along z."""
+    """Copy, or add, the voxels from `low` up to `high` into a dense window. Along z it starts with a brick."""
     for x in range(low[0] >> 3, (high[0] + 7) >> 3):
         x0, x1 = max(low[0], x * BRICK), min(high[0], (x + 1) * BRICK)
         for y in range(low[1] >> 3, (high[1] + 7) >> 3):
@@ -150,7 +150,7 @@ def gather(
                 start = slot_of(table, x, y, z, wraps) * BRICK_VOXELS
                 for i in range(x0, x1):
                     source = start + ((i & 7) * BRICK + (y0 & 7)) * BRICK
-                    target = ((i - low[0]) * WINDOW + y0 - low[1]) * WINDOW + z * BRICK - low[2]
+                    target = ((i - low[0]) * WINDOW + y0 - low[1]) * WINDOW + z * BRICK - (low[2] & ~7)
                     for j in range(y1 - y0):
                         value = load(pool, source + j * BRICK)
                         store(window, target + j * WINDOW, value + load(window, target + j * WINDOW) if adds else value)

@@ -8,10 +8,11 @@ import functools
 import itertools
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
-from typing import Any, TypeVar
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import TypeVar
 
 import numba
+import numpy as np
 
 Item = TypeVar("Item")
 
@@ -28,25 +29,25 @@ def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(2 * MOST_THREADS, "fire-kernel")
 
 
-def in_background(work: Callable[..., Item], *arguments: Any) -> Future[Item]:
-    return _pool().submit(work, *arguments)
-
-
-def across_threads(kernel: Callable[..., object], *arguments: Any, parts_each: int = 1, share: float = 1) -> None:
-    """Call `kernel(part, parts, *arguments)` for every part, which takes its share of the rows.
+def across_threads(
+    kernel: Callable[..., object], *arguments: object, parts_each: int = 1, share: float = 1,
+    scratch: Callable[[], tuple[np.ndarray, ...]] = tuple,
+) -> None:  # fmt: skip
+    """Call `kernel(part, parts, *arguments, *scratch())` for every part, which takes its share of the rows.
 
     Threads take parts as they come free, so nobody waits for one that the system is slow to wake. A stage that
-    runs beside others takes only a `share` of the threads.
+    runs beside others takes only a `share` of the threads. Each thread makes its own scratch arrays.
     """
     threads = max(1, int(share * thread_count()))
     parts = threads * parts_each if threads > 1 else 1
     numbers = itertools.count()
 
     def take_parts() -> None:
+        own = scratch()
         while (part := next(numbers)) < parts:
-            kernel(part, parts, *arguments)
+            kernel(part, parts, *arguments, *own)
 
-    others = [in_background(take_parts) for _ in range(threads - 1)]
+    others = [_pool().submit(take_parts) for _ in range(threads - 1)]
     try:
         take_parts()
     finally:

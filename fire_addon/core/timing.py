@@ -6,17 +6,21 @@ import math
 import numpy as np
 
 from ..settings.flames import FlameSettings
+from .maths import GRAVITY
 
-GRAVITY = 9.81
 # How fast fuel accelerates upward on its way to the tip, in m/s2. A flame's time scale follows from it and its height.
 _MEAN_LIFT = 1.6 * GRAVITY
 _SECONDS_BEHIND_A_STILL = 1.0
 _MOST_WAVES_PER_FRAME = 8
 
 
+def rise_seconds(metres: float) -> float:
+    return 1.3 * math.sqrt(metres / _MEAN_LIFT)
+
+
 def flame_seconds(settings: FlameSettings) -> float:
     """How long fuel takes from the source to the flame's tip."""
-    return 1.3 * math.sqrt(settings.flame_height / _MEAN_LIFT)
+    return rise_seconds(settings.flame_height)
 
 
 def calmness(settings: FlameSettings) -> float:

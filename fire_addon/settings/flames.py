@@ -102,7 +102,7 @@ class FlameSettings:
     body: float = number(0.05, "Body", "Low gives thin, folded sheets; high gives a soft, filled flame", 0, 1)
     glow: float = number(0.15, "Glow", "A soft halo around the flames", 0, 1)
     shutter: float = number(
-        0.2, "Shutter", "Share of a frame for which the shutter is open; more streaks the tips", 0, 1
+        0.15, "Shutter", "Share of a frame for which the shutter is open; more streaks the tips", 0, 1
     )
     retro: bool = flag(False, "Retro", "Hard pixels and at most 256 colours")
     retro_rows: int = integer(96, "Pixel Rows", "Number of hard pixels from the frame's bottom to its top", 16, 256)

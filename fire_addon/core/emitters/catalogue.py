@@ -1,7 +1,8 @@
 """The class behind each choice of the Source setting."""
 
-from .beds import Disc, Line, Point, Ring
+from .beds import Point, Ring
 from .picture import Picture
+from .pools import Disc, Line
 from .source import Source
 from .thrown import Explosion, Fireball, Flamethrower
 

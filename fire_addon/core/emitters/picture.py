@@ -1,15 +1,20 @@
 """A shape that burns: an image, a line of text or an object's silhouette, standing upright."""
 
+import dataclasses
+
 import numpy as np
 
 from ..image.masks import place_mask
 from .beds import Bed
+from .character import Character
 
 _RICHNESS = 0.62
 
 
 class Picture(Bed):
-    eddy_gain, eddies_at_source = 1.6, 1.0
+    @property
+    def character(self) -> Character:
+        return dataclasses.replace(super().character, eddy_gain=1.3, eddies_at_source=1, bed_expansion=1, burning=0.8)
 
     @property
     def _picture(self) -> np.ndarray:

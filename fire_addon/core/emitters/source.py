@@ -10,8 +10,7 @@ from ...settings.flames import FlameSettings
 from ..fluid.inputs import Emitter, Obstacle
 from ..maths import Bounds
 from ..timing import Timing, calmness
-
-TALLEST_TONGUE = 1.25  # in flame heights, of a flame that does not puff
+from .character import Character
 
 
 @dataclasses.dataclass(frozen=True)
@@ -26,18 +25,6 @@ class Sparking:
 class Source(Emitter):
     """Stands on the origin. `x`, `y` and `z` are the axes of a grid, unless they are said to broadcast."""
 
-    is_compact = False  # about as deep as it is wide, so that air comes at it from all round
-    puffs = 0.0  # 1 if its flames rise and fall as a whole, as a pool's do
-    follow = 0.45
-    eddy_stretch = 1.7  # a rising flame stretches its eddies upward
-    eddy_cells, swirl, soot_coarsening = 0.0, 1.0, 2
-    eddy_gain = 1.0
-    eddies_at_source = 0.22  # their share there: most flames start smooth
-    burns_by_climbing = True
-    soot_from = 0.15  # flame heights: below that, soot would hide the flames that make it
-    spark_lift = 1.0
-    contrast = 1.0  # the exponent of its light
-
     def __init__(
         self,
         settings: FlameSettings,
@@ -49,22 +36,16 @@ class Source(Emitter):
         self.settings, self.timing, self.mask, self.obstacles = settings, timing, mask, obstacles
 
     @property
+    def character(self) -> Character:
+        return Character(breadth=self.settings.flame_height, tongue=self.settings.flame_height)
+
+    @property
     def patchiness(self) -> float:
         return 0.75 * self.settings.flicker * (1 - 0.9 * calmness(self.settings))
 
     @property
     def height(self) -> float:
         """Of the source itself. The flames reach their height above that."""
-        return 0.0
-
-    @property
-    def breadth(self) -> float:
-        """The length that sets how its gas moves, in metres."""
-        return self.settings.flame_height
-
-    @property
-    def fastest(self) -> float:
-        """The speed at which it throws fuel."""
         return 0.0
 
     @property

@@ -1,5 +1,6 @@
 """Sources that throw their fuel, as parcels: an explosion, a fireball and a flamethrower."""
 
+import dataclasses
 import functools
 import itertools
 import math
@@ -9,19 +10,34 @@ from numpy.typing import ArrayLike
 
 from ..fluid.inputs import EXPANSION, FLIGHT, FUEL, PLACE, RADIUS, VELOCITY, Obstacle, X, Y, Z, new_parcels
 from ..fluid.meshes import first_hit
-from ..maths import Bounds
-from ..timing import GRAVITY, flame_seconds, random_stream
-from .source import TALLEST_TONGUE, Source, Sparking
+from ..maths import GRAVITY, Bounds
+from ..timing import flame_seconds, random_stream
+from .character import Character
+from .source import Source, Sparking
 
+_TALLEST = 1.25  # flame heights
 _FRAGMENTS = 28
 _FLIGHT_LEGS = 24
 _JET_SECONDS, _JET_PARCELS, _JET_SLOWING = 0.5, 44, 1.2
 
 
 class Thrown(Source):
-    eddy_stretch, eddy_gain, eddies_at_source = 1.0, 1.6, 1.0
-    eddy_cells, swirl, soot_coarsening = 7.0, 2.4, 1
-    follow, soot_from, spark_lift = 1.0, -math.inf, 0.35
+    @property
+    def character(self) -> Character:
+        return dataclasses.replace(
+            super().character,
+            tallest_tongue=_TALLEST,
+            follow=0.9,
+            slip=0.2,
+            swirl=2.4,
+            eddy_gain=1.3,
+            eddy_stretch=1,
+            eddy_cells=7,
+            eddies_at_source=1,
+            soot_from=-math.inf,
+            soot_coarsening=1,
+            spark_lift=0.35,
+        )
 
     @property
     def patchiness(self) -> float:
@@ -34,7 +50,7 @@ class Thrown(Source):
     def room(self, rise: float, spread: float) -> Bounds:
         height = self.settings.flame_height
         deeper = max(spread - 0.2, 0) * height * 0.5
-        return self.flames_room().grown((0, deeper, 0), (0, deeper, (rise - TALLEST_TONGUE) * height))
+        return self.flames_room().grown((0, deeper, 0), (0, deeper, (rise - _TALLEST) * height))
 
     def sparking(self, random: np.random.Generator, count: int, life: float) -> Sparking:
         times = np.linspace(0, self.timing.seconds, 4 * self.timing.period, endpoint=False)
@@ -66,12 +82,14 @@ class Thrown(Source):
 
 
 class Explosion(Thrown):
-    burns_by_climbing = False
+    @property
+    def character(self) -> Character:
+        return dataclasses.replace(super().character, follow=0.75, slip=0.05, burns_by_climbing=False)
 
     def flames_room(self) -> Bounds:
         height, size = self.settings.flame_height, self.settings.size
         half = 0.5 * size + 0.3 * height
-        return Bounds((-half, -half, -0.02 * height), (half, half, TALLEST_TONGUE * height + size))
+        return Bounds((-half, -half, 0), (half, half, _TALLEST * height + size))
 
     def parcels(self, time: float, seconds: float) -> np.ndarray:
         return self._burst(np.array([0, 0, 0.2 * self.settings.size]), time, 0.5 * self.settings.size)
@@ -81,8 +99,8 @@ class Aimed(Thrown):
     """Thrown along x, perhaps at a wall."""
 
     @property
-    def fastest(self) -> float:
-        return self.settings.throw_speed
+    def character(self) -> Character:
+        return dataclasses.replace(super().character, throw_speed=self.settings.throw_speed)
 
     @property
     def wall(self) -> float:
@@ -108,16 +126,21 @@ class Aimed(Thrown):
 
 
 class Fireball(Aimed):
-    contrast = 0.8  # A thick flame hides its own far side. Without that, the burst would be one white blot.
+    @property
+    def character(self) -> Character:
+        """A thick flame hides its own far side. At full contrast, the burst would be one white blot."""
+        return dataclasses.replace(super().character, contrast=0.8)
 
     def _flight(self, time: ArrayLike) -> np.ndarray:
         seconds, start = np.asarray(time)[..., None], 0.6 * self.settings.flame_height + self.settings.size
-        return np.asarray(self._aim * self.fastest * seconds + (start - 0.5 * GRAVITY * seconds**2) * (0, 0, 1))
+        return np.asarray(
+            self._aim * self.settings.throw_speed * seconds + (start - 0.5 * GRAVITY * seconds**2) * (0, 0, 1)
+        )
 
     @functools.cached_property
     def impact_time(self) -> float:
         """When it meets the ground, the wall or an obstacle, whichever is first."""
-        radius, (along, _, up) = 0.5 * self.settings.size, self._aim * self.fastest
+        radius, (along, _, up) = 0.5 * self.settings.size, self._aim * self.settings.throw_speed
         landing = (up + math.sqrt(up * up + 2 * GRAVITY * (self._flight(0)[Z] - radius))) / GRAVITY
         times = np.linspace(0, min(landing, max(self.wall - radius, 0) / along), _FLIGHT_LEGS + 1)
         for start, end in itertools.pairwise(times) if self.obstacles else ():
@@ -135,7 +158,7 @@ class Fireball(Aimed):
         x, _, z = self._flight(np.linspace(0, self.impact_time, 16)).T
         reach, top = 1.2 * height + size, max(z.max() + size + 0.7 * height, z[-1] + 2 * height)
         left, half = min(-size - 0.2 * height, x[-1] - reach), 0.7 * reach
-        return Bounds((left, -half, -0.02 * height), (self._short_of_wall(x[-1] + reach), half, top))
+        return Bounds((left, -half, 0), (self._short_of_wall(x[-1] + reach), half, top))
 
     def parcels(self, time: float, seconds: float) -> np.ndarray:
         settings, impact = self.settings, self.impact_time
@@ -145,7 +168,7 @@ class Fireball(Aimed):
         times = np.maximum(time - seconds * np.linspace(0, 1, 6), 0)
         parcels = new_parcels(len(times))
         parcels[:, PLACE] = self._flight(times)
-        parcels[:, VELOCITY] = 0.2 * (self._aim * self.fastest - GRAVITY * times[:, None] * (0, 0, 1))
+        parcels[:, VELOCITY] = 0.2 * (self._aim * self.settings.throw_speed - GRAVITY * times[:, None] * (0, 0, 1))
         parcels[:, RADIUS], parcels[:, FUEL] = 0.5 * settings.size * min(1, 0.4 + 8 * time), 1.3 * settings.strength
         return parcels
 
@@ -157,14 +180,14 @@ class Flamethrower(Aimed):
     def _jet(self, age: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Distance from the nozzle, speed and radius of the stream's fuel. The air slows it as it widens."""
         slowing = np.exp(-_JET_SLOWING * age / _JET_SECONDS)
-        distance = self.fastest * _JET_SECONDS / _JET_SLOWING * (1 - slowing)
-        return distance, self.fastest * slowing, 0.5 * self.settings.size + 0.075 * distance
+        distance = self.settings.throw_speed * _JET_SECONDS / _JET_SLOWING * (1 - slowing)
+        return distance, self.settings.throw_speed * slowing, 0.5 * self.settings.size + 0.075 * distance
 
     def flames_room(self) -> Bounds:
         height, (along, _, up) = self.settings.flame_height, self._aim
         distance, _, radius = (float(value) for value in self._jet(np.asarray(_JET_SECONDS)))
         left, right = -self.settings.size - 0.1 * height - radius * up, 1.2 * distance * along + radius + 0.4 * height
-        half, top = radius + 0.3 * height, 1.1 * distance * up + radius + TALLEST_TONGUE * height
+        half, top = radius + 0.3 * height, 1.1 * distance * up + radius + _TALLEST * height
         return Bounds((left, -half, -1.6 * radius - 0.05 * height), (self._short_of_wall(right), half, top))
 
     def parcels(self, time: float, seconds: float) -> np.ndarray:
@@ -190,4 +213,4 @@ class Flamethrower(Aimed):
         return np.clip(1.3 - 1.15 * self.progress(x, y, z), 0.4, 1)
 
     def hot_spot(self, time: float) -> tuple[np.ndarray, float]:
-        return np.zeros(3), 0.2 * self.fastest
+        return np.zeros(3), 0.2 * self.settings.throw_speed

@@ -132,7 +132,7 @@ def _drift(canvas: Canvas, height: np.ndarray) -> np.ndarray:
     """Sideways travel per cell of rise: the wind, and the air that a lone fire draws in, which tapers it."""
     settings = canvas.fire.settings
     wind = felt_wind(settings) * flame_seconds(settings) / settings.flame_height * (0.4 + height[:, None])
-    is_lone = canvas.fire.source.is_compact and not settings.tile
+    is_lone = canvas.fire.source.character.is_compact and not settings.tile
     inflow = is_lone * min(0.22, 0.33 * settings.size / settings.flame_height) * np.tanh(2 * canvas.x / settings.size)
     return wind - inflow * smoothstep(0.1, 0.4, height)[:, None]
 

@@ -7,17 +7,21 @@ from ..fluid.simulate import VolumeFrame
 from ..maths import smoothstep
 from ..plan import FirePlan
 from ..render.renderer import Luminosity
+from ..timing import calmness
 
 # Soot shines far more in hot gas than in gas that has mixed with air. That gives white cores and dim veils.
-_IN_COLD_GAS, _PER_HEAT_SQUARED = 0.5, 1.4
+_IN_COLD_GAS, _PER_HEAT_SQUARED = 0.4, 1.6
+_TIP_FADE = 0.4  # flame heights under the top of their room, so that a tongue which gets there has no blunt cap
 _HOT_SPOT = 2.5
-_FOOT, _BURNER = 0.03, 0.9  # the blue's brightness where it is only a flame's foot, and more where it is all of it
+_FOOT, _BURNER = 0.07, 0.9  # the blue's brightness where it is only a flame's foot, and more where it is all of it
 
 
 class Glow:
     def __init__(self, fire: FirePlan, domain: Domain) -> None:
         self._source, self._places, base = fire.source, np.ix_(*domain.axes()), fire.settings.blue_base
-        self._yellow, self._blue = fire.source.glow(*self._places).astype(np.float32), None
+        top, self._unevenness = fire.framing.flames.high[2], 1 - calmness(fire.settings)
+        fading = smoothstep(top, top - _TIP_FADE * fire.settings.flame_height, self._places[2])
+        self._yellow, self._blue = fire.source.glow(*self._places).astype(np.float32) * fading, None
         if base >= 1e-3:
             # Soot takes a while to form. The blue fades first: where the two overlap, they would mix to purple.
             progress, start = fire.source.progress(*self._places), base * (0.3 + 0.9 * base)
@@ -29,6 +33,7 @@ class Glow:
 
     def of(self, frame: VolumeFrame) -> Luminosity:
         hot = np.minimum(frame.heat, 1) ** 2 * np.float32(_PER_HEAT_SQUARED) + np.float32(_IN_COLD_GAS)
+        hot = 1 + (hot - 1) * np.float32(self._unevenness)
         if spot := self._source.hot_spot(frame.time):
             x, y, z = (np.exp(-(((axis - at) / spot[1]) ** 2)) for axis, at in zip(self._places, spot[0], strict=True))
             hot *= 1 + _HOT_SPOT * x * y * z

@@ -6,9 +6,10 @@ import numpy as np
 
 from ..framing import inwardness
 from ..jit import kernel
+from ..maths import GRAVITY
 from ..plan import FirePlan
 from ..render.streaks import with_streaks
-from ..timing import GRAVITY, felt_wind, flame_seconds, random_stream
+from ..timing import felt_wind, flame_seconds, random_stream
 from ..voxel_grid import VoxelGrid
 
 _CHILDREN = 5
@@ -64,7 +65,7 @@ class Sparks:
         thrown = self.thrown[:, which] * 0.3 * self.longest * -np.expm1(-t / 0.3)
         x, y = self.spread[:, which] * t
         x += 0.6 * felt_wind(settings) * self.longest * t * t
-        z = self.fire.source.spark_lift * self.rise[which] * t * (1.45 - 0.45 * t)
+        z = self.fire.source.character.spark_lift * self.rise[which] * t * (1.45 - 0.45 * t)
         return self.start[:, which] + swirl + thrown + np.stack([x, y, z])
 
     def _streaks(self, frame: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -9,7 +9,6 @@ import numpy as np
 
 from ...errors import InputError
 from ..fluid.inputs import Obstacle
-from ..fluid.looping import LoopedFlows
 from ..fluid.meshes import closed_faces, inside
 from ..fluid.simulate import VolumeFrame, free_flows, simulate
 from ..image.layers import LightLayers
@@ -19,18 +18,11 @@ from ..render.renderer import Optics, Renderer
 from ..threads import ahead
 from ..timing import flame_seconds
 from .glow import Glow
-from .recipe import Draught, Recipe, plan_recipe, turn_over_seconds
+from .recipe import Draught, Recipe, plan_recipe
 
-_SPIN_UP, _OVERLAP = 3.0, 1.2  # lives of the flame, or turn-overs of a wide one
 _EXTINCTION = 22  # per flame height, in a soot of 1
 _METERED_LIVES, _MOST_METERED_PIXELS = 2, 1 << 26
-_METERED_SHARE, _METERED_HEAT = 95, 1.3  # That many per cent of the flame's pixels get less than this heat.
-
-
-def loop_flows(fire: FirePlan) -> LoopedFlows:
-    life = flame_seconds(fire.settings)
-    seconds = min(max(turn_over_seconds(fire), life), 2 * life)
-    return LoopedFlows(_SPIN_UP * seconds, _OVERLAP * seconds)
+_METERED_SHARE, _METERED_HEAT = 95, 1.25  # That many per cent of the flame's pixels get less than this heat.
 
 
 def _obstacle(fire: FirePlan, triangles: np.ndarray) -> Obstacle:
@@ -44,7 +36,7 @@ def volume_frames(fire: FirePlan, recipe: Recipe) -> Iterator[VolumeFrame]:
     obstacles = [*fire.source.own_obstacles(), *(_obstacle(fire, triangles) for triangles in fire.obstacles)]
     frames = simulate(
         recipe.domain, [fire.source], obstacles, [Draught(fire)], physics=recipe.physics, clock=recipe.clock,
-        flows=free_flows if fire.timing.one_shot else loop_flows(fire), advance=fire.advance,
+        flows=recipe.loop or free_flows, advance=fire.advance,
     )  # fmt: skip
     return itertools.islice(frames, fire.timing.one_shot, None)
 
@@ -81,7 +73,7 @@ def _exposure(fire: FirePlan, metered: list[LightLayers]) -> float:
 
 
 def simulate_layers(fire: FirePlan) -> Iterator[LightLayers]:
-    views, contrast = _unexposed(fire), fire.source.contrast
+    views, contrast = _unexposed(fire), fire.source.character.contrast
     metered = list(itertools.islice(views, metered_frames(fire)))
     exposure = _exposure(fire, metered)
     for view in itertools.chain((metered.pop(0) for _ in range(len(metered))), views):

@@ -6,7 +6,7 @@ import math
 from ..fluid.domain import EDDY_CELLS
 from ..plan import FirePlan
 from .recipe import plan_recipe
-from .volume import loop_flows, metered_frames
+from .volume import metered_frames
 
 _PROCESS = 250e6  # bytes, of Python, numba and the kernels
 # Shares of the voxels in the flames' room, or in the smoke's, at the fullest frames of the presets.
@@ -25,9 +25,7 @@ def estimate(fire: FirePlan) -> Cost:
     domain, clock, cells = recipe.domain, recipe.clock, math.prod(side + 4 for side in recipe.domain.shape)
     fuel = fire.framing.flames.size.prod() / domain.fuel_lattice.voxel**3
     soot = fire.framing.air.size.prod() / domain.soot_lattice.voxel**3 if recipe.physics.soot else 0
-    kept = (
-        0 if fire.timing.one_shot else min(clock.warm_up + loop_flows(fire).overlap / clock.step_seconds, clock.period)
-    )
+    kept = 0 if recipe.loop is None else min(clock.warm_up + recipe.loop.overlap / clock.step_seconds, clock.period)
     gridded = (fuel * (1 + (settings.blue_base > 0)) + soot) * fire.volume
     floats = (
         cells * (_GAS_FIELDS + _FLOW_FIELDS * kept)

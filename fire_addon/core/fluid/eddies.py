@@ -5,27 +5,28 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..jit import inline
 from ..lanes import WIDTH
-from ..maths import aligned_empty
-from ..sparse import Lattice
+from ..sparse import Index, Lattice
 from .domain import EDDY_CELLS, Clock, Domain
 from .physics import EddyModel
 
 PATCHES = 3  # the channel that makes a source burn unevenly; the first three are a velocity
 _WAVES = 15  # the shortest wave fits this many times into the noise
+_UNIT = 36  # the noise's standard deviation
 _FINE_SIZE, _FINE_WEIGHT = 0.45, 0.022  # a second, finer octave
 
 
 class EddyLayers(NamedTuple):
     """Two shifted copies of one periodic noise. Each fades in, rises and fades out, half a life after the other."""
 
-    noise: np.ndarray  # (4, side, side, side + 8); the last voxels along z repeat the first
+    noise: np.ndarray  # int8, to spare the cache: (4, side, side, side + 8). The last voxels along z repeat the first
     shifts: np.ndarray  # (2, 3), in voxels
-    weights: np.ndarray  # (2,)
+    weights: np.ndarray  # (2,): their sum has unit noise
 
 
 def _noise(model: EddyModel, metres: float, side: int) -> np.ndarray:
-    """Unit curl noise and scalar noise. The same waves at any `side`, as far as they fit."""
+    """Curl noise and scalar noise. The same waves at any `side`, as far as they fit."""
     numbers = np.arange(-_WAVES, _WAVES + 1)
     real, imaginary = np.random.default_rng([model.seed, 0]).standard_normal(
         (2, 4, len(numbers), len(numbers), _WAVES + 1)
@@ -37,14 +38,14 @@ def _noise(model: EddyModel, metres: float, side: int) -> np.ndarray:
         coarse + _FINE_WEIGHT * np.exp(-0.5 * (_FINE_SIZE * length) ** 2)
     )
     spectrum[PATCHES] *= coarse * (length > 0)
-    fits, volume = 2 * np.abs(numbers) < side, aligned_empty((4, side, side, side + WIDTH))
+    fits, volume = 2 * np.abs(numbers) < side, np.empty((4, side, side, side + WIDTH), np.int8)
     for channel, waves in zip(volume, spectrum[:, fits][:, :, fits][..., fits[_WAVES:]], strict=True):
         for axis in 0, 1:  # One axis at a time, so that the many empty waves are never transformed.
-            padded = np.zeros((*waves.shape[:axis], side, *waves.shape[axis + 1 :]), complex)
+            padded = np.zeros((*waves.shape[:axis], side, *waves.shape[axis + 1 :]), np.complex64)
             np.moveaxis(padded, axis, 0)[numbers[fits]] = np.moveaxis(waves, axis, 0)
             waves = np.fft.ifft(padded, axis=axis)
         noise = np.fft.irfft(waves, side)
-        channel[..., :side] = noise / (noise.std() or 1)
+        channel[..., :side] = np.rint(noise * (_UNIT / (noise.std() or 1))).clip(-127, 127)
         channel[..., side:] = channel[..., :WIDTH]
     return volume
 
@@ -63,5 +64,22 @@ class Eddies:
             generation, age = divmod(self._clock.phase(step) / self._steps + 0.5 * layer, 1)
             random = np.random.default_rng([self._model.seed, 1 + layer, int(generation) % (self._lives or 1 << 31)])
             shifts[layer] = np.round(random.random(3) * self._side - (0, 0, self._rise * age)) % self._side
-            weights[layer] = math.sin(math.pi * age)
+            weights[layer] = math.sin(math.pi * age) / _UNIT
         return EddyLayers(self._noise, shifts, weights)
+
+
+@inline
+def noise_corner(eddies: EddyLayers, layer: int, voxel: Index) -> Index:
+    side, shifts = eddies.noise.shape[1], eddies.shifts
+    return (
+        (voxel[0] + shifts[layer, 0]) % side,
+        (voxel[1] + shifts[layer, 1]) % side,
+        (voxel[2] + shifts[layer, 2]) % side,
+    )
+
+
+@inline
+def noise_column(noise: np.ndarray, corner: Index, i: int, j: int) -> int:
+    """The flat index of a brick's column (i, j) in the first channel."""
+    side, x, y = noise.shape[1], corner[0] + i, corner[1] + j
+    return int(((x - side * (x >= side)) * side + y - side * (y >= side)) * (side + WIDTH) + corner[2])

@@ -12,6 +12,7 @@ from ..threads import across_threads
 from . import gas_kernels as kernels
 from .domain import GHOSTS, Clock, Domain, interior
 from .gas_kernels import HEAT
+from .hot_beds import HotBed
 from .inputs import EXPANSION, PLACE, RADIUS, VELOCITY, Emitter, Force, Z, new_parcels
 from .meshes import Surfaces
 from .physics import GasModel
@@ -22,7 +23,6 @@ from .walls import Walls
 
 _MOST_CONFINEMENT, _MOST_VISCOSITY = 0.3, 0.12  # per step: more would be unstable
 _DRAG_CELLS = 3, 3, 5  # the depth of the edge's drag along x, y and z
-_THINNEST_BED = 1.2  # cells
 _UPDRAUGHT_TOLERANCE = 1e-3
 
 
@@ -31,24 +31,7 @@ class Flow(NamedTuple):
 
     field: np.ndarray  # with ghosts: how many cells the gas has come along x, y and z, and its heat
     parcels: list[np.ndarray]  # of each emitter
-
-
-@dataclasses.dataclass(frozen=True)
-class _HotBed:
-    emitter: Emitter
-    cells: tuple[slice, ...]
-    heat: np.ndarray
-
-
-def _hot_bed(emitter: Emitter, domain: Domain) -> _HotBed | None:
-    if emitter.bed_bounds() is None:
-        return None
-    x, y, z = domain.axes()
-    heat = emitter.hot_bed(x, y, z, _THINNEST_BED * domain.cell)
-    cells = tuple(
-        slice(used.min(initial=len(x) + len(y) + len(z)), used.max(initial=-1) + 1) for used in heat.nonzero()
-    )
-    return _HotBed(emitter, cells, heat[cells].astype(np.float32)) if heat.any() else None
+    flares: np.ndarray  # for each emitter: how many times its usual fuel its bed gives
 
 
 def _updraught(domain: Domain, triangles: np.ndarray, encloses: np.ndarray) -> np.ndarray:
@@ -57,7 +40,7 @@ def _updraught(domain: Domain, triangles: np.ndarray, encloses: np.ndarray) -> n
     state, centred = porous.field(4), porous.field(4)
     state[Z] = 1
     walls = Walls(porous, triangles, np.zeros_like(triangles), encloses)
-    Projection(porous, 0, _UPDRAUGHT_TOLERANCE).project(state, porous.field(), 0.0, walls)
+    Projection(porous, 0, _UPDRAUGHT_TOLERANCE).project(state, porous.field(), walls)
     kernels.add_centred(state, 1.0, centred, True)
     return centred[:HEAT]
 
@@ -74,9 +57,12 @@ class Gas:
         self.state, self._advected, self._curl, self._centred = (domain.field(4) for _ in range(4))
         self._forces, self._wind, self._last_wind = forces, domain.field(3), domain.field(3)
         self.expansion, self._keep, self._axes = domain.field(), self._plan_drag(), domain.axes()
-        self._beds = [bed for emitter in emitters if (bed := _hot_bed(emitter, domain))]
+        self._beds = {
+            n: HotBed(emitter, domain, model.bed) for n, emitter in enumerate(emitters) if emitter.bed_bounds()
+        }
         self.projection = Projection(domain, model.lightness, model.tolerance)
         self.walls: Walls | None = None
+        self._is_new = True
         self._updraught = np.array([0, 0, 1], np.float32).reshape(3, 1, 1, 1)
 
     def _plan_drag(self) -> np.ndarray:
@@ -99,6 +85,9 @@ class Gas:
             x, y, z = np.ix_(*(at - 0.5 * self.domain.cell * (other == axis) for other, at in enumerate(self._axes)))
             speed = sum(np.asarray(force(x, y, z, time)[axis]) for force in self._forces)
             wind[:] = speed * (self.seconds / self.domain.cell)
+        if self._is_new:  # The air has been blowing for a while.
+            self.state[:HEAT] = self._last_wind[:] = self._wind
+            self._fill_ghosts(self.state)
 
     def _place_obstacles(self, surfaces: Surfaces, time: float) -> None:
         now, seconds = surfaces.at(time), self.clock.frame_seconds / self.clock.steps_per_frame
@@ -123,15 +112,13 @@ class Gas:
         scaled[:, EXPANSION] *= self.seconds
         return scaled
 
-    def _substep(self, heats: list[np.ndarray], parcels: np.ndarray, last_wind: np.ndarray) -> None:
+    def _substep(self, parcels: np.ndarray, last_wind: np.ndarray) -> None:
         state, advected, model, seconds, cell = self.state, self._advected, self.model, self.seconds, self.domain.cell
         across_threads(kernels.advect, state, advected, self.domain.wraps, share=0.5)
         if self.walls:
             self.walls.keep_heat_apart(state, advected)
-        for bed, heat in zip(self._beds, heats, strict=True):
-            heated = interior(advected[HEAT])[bed.cells]
-            heated += heat * np.float32(model.heating * seconds) * (1 - heated).clip(0)
-            interior(self.expansion)[bed.cells] = heat * np.float32(model.bed_expansion * seconds)
+        for bed in self._beds.values():
+            bed.feed(advected[HEAT], self.expansion, seconds)
         if len(parcels):
             kernels.stamp_parcels(advected, self.expansion, parcels)
         self._fill_ghosts(advected)
@@ -152,23 +139,22 @@ class Gas:
             share=0.5,
         )  # fmt: skip
         self._fill_ghosts(state)
-        self.projection.project(state, self.expansion, model.expansion * seconds, self.walls)
+        self.projection.project(state, self.expansion, self.walls)
         self._fill_ghosts(state, projected=True)
 
     def step(self, number: int) -> Flow:
-        time, (x, y, _) = self.clock.time(number), self._axes
+        time = self.clock.time(number)
         if self._surfaces and (self._surfaces.moves or not self.walls):
             self._place_obstacles(self._surfaces, time)
         if self._forces:
             self._blow(time)
-        heats = [
-            bed.heat * bed.emitter.heat_supply(x[bed.cells[0]], y[bed.cells[1]], time)[:, :, None] for bed in self._beds
-        ]
-        thrown = self._parcels(time)
+        for bed in self._beds.values():
+            bed.open(time)
+        thrown, self._is_new = self._parcels(time), False
         parcels = self._in_cells(np.concatenate([new_parcels(0), *thrown]))
         self.expansion.fill(0)
         for substep in range(self.clock.gas_substeps):
-            self._substep(heats, parcels, self._wind if substep else self._last_wind)
+            self._substep(parcels, self._wind if substep else self._last_wind)
             kernels.add_centred(self.state, self.model.follow, self._centred, substep == 0)
         kernels.fill_ghosts(self._centred, False, self.domain.wraps, False)
         flow = self.domain.field(4)
@@ -176,4 +162,7 @@ class Gas:
         across_threads(kernels.trace_back, self._centred, flow, self.domain.wraps, share=0.5)
         flow[:HEAT] += self._updraught * np.float32(self.model.slip * self.clock.step_seconds / self.domain.cell)
         kernels.fill_ghosts(flow, False, self.domain.wraps, False)
-        return Flow(flow, thrown)
+        flares = np.ones(len(self._emitters))
+        for index, bed in self._beds.items():
+            flares[index] = bed.flare(self.state[HEAT], self.clock.step_seconds)
+        return Flow(flow, thrown, flares)

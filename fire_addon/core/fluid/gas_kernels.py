@@ -8,13 +8,15 @@ import numpy as np
 
 from ..cubic import sample
 from ..jit import inline, kernel
-from ..lanes import WIDTH, Lanes, floor, iota, load, maximum, minimum, splat, sqrt, store
+from ..lanes import WIDTH, Lanes, floor, iota, largest, load, maximum, minimum, splat, sqrt, store
 from .domain import GHOSTS
 from .inputs import EXPANSION, FUEL, RADIUS, SPEED, X, Y, Z
 
 HEAT = 3
 _FASTEST = 12.0  # cells per step
 _HOTTEST = 2.0
+_STRAIGHT = 0.3  # cells: a shorter way has no bend to speak of
+_TRACE = 1e-6  # Heat loses this in each step. Fading for ever, it would become subnormal, which is slow.
 _PARCEL_GRIP = 0.5  # share of the difference in velocity that a parcel gives the gas in a step
 
 
@@ -57,9 +59,8 @@ def fill_ghosts(state: np.ndarray, ground: bool, wraps: bool, projected: bool) -
                     state[c, x, y, GHOSTS] = 0
                 below = state[c, x, y, GHOSTS] if ground or c != HEAT else np.float32(0)
                 state[c, x, y, 0] = state[c, x, y, 1] = below
-                top = state[c, x, y, last_z]
-                for z in range(last_z + 1, row):
-                    state[c, x, y, z] = top
+                # The last two of these eight are the next column's first, which come next.
+                store(state, c * channel + x * slab + (y + 1) * row - WIDTH + GHOSTS, state[c, x, y, last_z])
             start = c * channel + x * slab
             for y in range(state.shape[2]):
                 if not GHOSTS <= y <= last_y:
@@ -78,7 +79,7 @@ def advect(part: int, parts: int, state: np.ndarray, out: np.ndarray, wraps: boo
     channel, slab, row = strides(state)
     for c in range(4):
         field, back = state[c], (slab, row, 1, 0)[c]
-        low, high = (0.0, _HOTTEST) if c == HEAT else (-_FASTEST, _FASTEST)
+        low, high, loss = (0.0, _HOTTEST, _TRACE) if c == HEAT else (-_FASTEST, _FASTEST, 0.0)
         for x in my_slabs(part, parts, state):
             for y in range(GHOSTS, state.shape[2] - GHOSTS):
                 z = iota(GHOSTS)
@@ -87,7 +88,7 @@ def advect(part: int, parts: int, state: np.ndarray, out: np.ndarray, wraps: boo
                     v = _across_face(state, at + channel, row, back, c == Y)
                     w = _across_face(state, at + 2 * channel, 1, back, c == Z)
                     value = sample(field, _wrapped(x - u, state, wraps), y - v, z - w)
-                    store(out, at + c * channel, minimum(maximum(value, low), high))
+                    store(out, at + c * channel, minimum(maximum(value - loss, low), high))
                     z += WIDTH
 
 
@@ -191,9 +192,11 @@ def trace_back(part: int, parts: int, velocity: np.ndarray, out: np.ndarray, wra
             for y in range(GHOSTS, velocity.shape[2] - GHOSTS):
                 z = iota(GHOSTS)
                 for at in column(velocity, x, y):
-                    from_x = _wrapped(x - load(velocity, at) * 0.5, velocity, wraps)
-                    from_y, from_z = y - load(velocity, at + channel) * 0.5, z - load(velocity, at + 2 * channel) * 0.5
-                    store(out, at + c * channel, sample(field, from_x, from_y, from_z))
+                    u, v, w = load(velocity, at), load(velocity, at + channel), load(velocity, at + 2 * channel)
+                    value = load(velocity, at + c * channel)
+                    if largest(u * u + v * v + w * w) > _STRAIGHT**2:
+                        value = sample(field, _wrapped(x - u * 0.5, velocity, wraps), y - v * 0.5, z - w * 0.5)
+                    store(out, at + c * channel, value)
                     z += WIDTH
 
 

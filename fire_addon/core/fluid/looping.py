@@ -34,11 +34,13 @@ class LoopedFlows:
         overlap = min(period // 2, math.ceil(self.overlap / seconds))
         for step in range(steps.start - overlap - math.ceil(self.spin_up / seconds), steps.start - overlap):
             gas.step(step)
-        lead_in, kept = [gas.step(step).field for step in range(steps.start - overlap, steps.start)], []
+        lead_in, kept = [gas.step(step) for step in range(steps.start - overlap, steps.start)], []
         for index, step in enumerate(steps[:period]):
             flow = gas.step(step)
             if (fading := index - (period - overlap)) >= 0:
-                flow.field[:] += (lead_in.pop(0) - flow.field) * smoothstep(0, overlap + 1, fading + 1)
+                start, share = lead_in.pop(0), smoothstep(0, overlap + 1, fading + 1)
+                flow.field[:] += (start.field - flow.field) * share
+                flow.flares[:] += (start.flares - flow.flares) * share
             if index + period < len(steps):
                 kept.append(flow)
             yield flow

@@ -2,7 +2,18 @@
 
 import dataclasses
 
-from ..maths import Bounds
+from ..maths import GRAVITY, Bounds
+
+
+@dataclasses.dataclass(frozen=True)
+class BedModel:
+    """How an emitter's bed and the gas act on each other."""
+
+    heating: float = 50  # 1/s: how fast gas in the bed nears a heat of 1
+    expansion: float = 0  # share by which that gas grows in a second, as fuel joins it
+    feedback: float = 0  # share more fuel for each share more flame over the bed than usual
+    view_height: float = 0  # metres: the flames up to this height count
+    soak_seconds: float = 1  # what is usual is the mean over about this long
 
 
 @dataclasses.dataclass(frozen=True)
@@ -10,19 +21,18 @@ class GasModel:
     """Heat is 0 in the air and 1 in a flame."""
 
     lightness: float = 0  # the air's density over that of gas at a heat of 1, less 1
-    gravity: float = 9.81
+    gravity: float = GRAVITY
     cooling: float = 0  # share of the heat that goes in a second
-    expansion: float = 0  # share by which gas at a heat of 1 grows in a second
     confinement: float = 0  # 1/s: gives back, in hot gas, the swirl that the cells smooth away
     viscosity: float = 0  # m2/s
     drag: float = 0  # 1/s, toward the wind
+    floor_drag: float = 0  # 1/s more in the cells on the ground
     edge_drag: float = 10  # 1/s more at the open sides, which would otherwise feed their own draught
-    follow: float = 1
-    slip: float = 0  # m/s by which fuel and soot outrun the cells' mean gas, upward: they are its hottest part
-    heating: float = 10
-    bed_expansion: float = 0
-    floor_drag: float = 0
+    # A flame's sheet lies between the fast core and the still air, which the cells cannot tell apart.
+    follow: float = 1  # the share of the gas's velocity at which fuel and soot move
+    slip: float = 0  # m/s that they rise besides
     tolerance: float = 1e-3  # among obstacles: the share of its volume that a cell may gain or lose in a step
+    bed: BedModel = BedModel()
 
 
 @dataclasses.dataclass(frozen=True)
@@ -66,8 +76,3 @@ class Physics:
     fuel: Decay = Decay()
     eddies: EddyModel = EddyModel()
     soot: SootModel | None = None
-
-
-def heskestad_height(kilowatts: float, diameter: float) -> float:
-    """The mean height of the flame over a pool, in metres."""
-    return float(0.235 * kilowatts**0.4 - 1.02 * diameter)

@@ -21,7 +21,7 @@ _MEAN_HEAT = 0.55  # The corrections take all gas to be this hot. They converge 
 
 
 @kernel
-def divergence(state: np.ndarray, expansion: np.ndarray, per_heat: float, out: np.ndarray) -> None:
+def divergence(state: np.ndarray, expansion: np.ndarray, out: np.ndarray) -> None:
     """Each cell's outflow, less what its gas is meant to grow. `out` is (x, y, z), without ghosts."""
     channel, slab, row = strides(state)
     index = 0
@@ -30,8 +30,7 @@ def divergence(state: np.ndarray, expansion: np.ndarray, per_heat: float, out: n
             for u in column(state, x, y):
                 v, w = u + channel, u + 2 * channel
                 outflow = load(state, u + slab) - load(state, u) + load(state, v + row) - load(state, v)
-                growth = load(expansion, u) + load(state, u + HEAT * channel) * per_heat
-                store(out, index, outflow + load(state, w + 1) - load(state, w) - growth)
+                store(out, index, outflow + load(state, w + 1) - load(state, w) - load(expansion, u))
                 index += WIDTH
 
 
@@ -96,13 +95,13 @@ class Projection:
         self._pressure, self._correction, self._mobility = domain.field(), domain.field(), domain.field(3)
         self._residual, self.iterations = aligned_empty(domain.shape), 0
 
-    def project(self, state: np.ndarray, expansion: np.ndarray, per_heat: float, walls: Walls | None) -> None:
+    def project(self, state: np.ndarray, expansion: np.ndarray, walls: Walls | None) -> None:
         """Make the velocity's divergence equal the gas's expansion, with no flow through a wall."""
         _find_mobility(state, float(self._lightness), self._mobility)
         if walls:
             walls.impose(state)
             self._mobility *= walls.is_open
-        divergence(state, expansion, per_heat, self._residual)
+        divergence(state, expansion, self._residual)
         _laplacian(self._pressure, self._mobility, -1.0, 1.0, self._residual)
         if walls:
             walls.balance(self._residual)

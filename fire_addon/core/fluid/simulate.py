@@ -47,7 +47,7 @@ def simulate(
     fuel = Fuel(domain, clock, physics, emitters, surfaces)
     soot = Soot(domain, clock, physics.soot, surfaces) if physics.soot else None
     for index, (step, flow) in enumerate(zip(clock.steps, steps, strict=True)):
-        burning = fuel.step(step, flow.field, flow.parcels)
+        burning = fuel.step(step, flow)
         smoke = soot.step(step, flow.field, burning) if soot else None
         advance(index / len(clock.steps))
         if step >= 0 and step % clock.steps_per_frame == 0:

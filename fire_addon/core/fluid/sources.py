@@ -3,14 +3,22 @@
 import numpy as np
 
 from ..jit import inline, kernel
-from ..lanes import WIDTH, broadcast, iota, largest, load, maximum, minimum, splat, store
+from ..lanes import WIDTH, broadcast, iota, largest, load, load_bytes, maximum, minimum, splat, store
 from ..sparse import BRICK, BRICK_VOXELS, Lattice, SparseField, holds_any
-from .eddies import PATCHES, EddyLayers
+from .eddies import PATCHES, EddyLayers, noise_column, noise_corner
 from .inputs import FLIGHT, FUEL, PLACE, RADIUS
 from .solids import free_share
 from .transport import Bricks
 
-_EVEN_SUPPLY = 0.7  # of a source with no patches
+_EVEN_SUPPLY, _PATCH_LOSS = (
+    0.7,
+    0.6,
+)  # the share of its fuel that a source gives, and how much less if it is all patches
+_SOOTIEST, _TOO_RICH, _IN_RICH_FUEL = (
+    0.125,
+    0.45,
+    0.05,
+)  # the fuel at which most soot forms, at which little does, and that
 _SMALLEST_PARCEL = 1.5  # voxels of radius: less would show as grain
 
 
@@ -83,41 +91,30 @@ def splat_parcels(parcels: np.ndarray, lattice: Lattice, solids: SparseField) ->
 @kernel
 def feed(
     bricks: np.ndarray, source: Bricks, supply: np.ndarray, patchiness: float, eddies: EddyLayers, solids: Bricks,
-    fuel: Bricks, peaks: np.ndarray,
+    fuel: Bricks,
 ) -> None:  # fmt: skip
     """Top the fuel up to the source's, times `supply` (x, y) and patches of noise."""
-    noise, shifts, weights = eddies
-    side = noise.shape[1]
+    noise, patches = eddies.noise, PATCHES * (eddies.noise.size // 4)
+    gain_a, gain_b = splat(eddies.weights[0] * patchiness), splat(eddies.weights[1] * patchiness)
     for index in range(len(bricks)):
         x, y, z = bricks[index, 0], bricks[index, 1], bricks[index, 2]
         given, solid, slot = source.table[x, y, z], solids.table[x, y, z], fuel.table[x, y, z]
-        peak = splat(peaks[slot])
+        voxel = x * BRICK, y * BRICK, z * BRICK
+        first, second = noise_corner(eddies, 0, voxel), noise_corner(eddies, 1, voxel)
         for row in range(BRICK * BRICK):
-            i, j, patch = x * BRICK + (row >> 3), y * BRICK + (row & 7), splat(_EVEN_SUPPLY - 0.6 * patchiness)
-            for layer in range(2):
-                at = (PATCHES * side + (i + shifts[layer, 0]) % side) * side + (j + shifts[layer, 1]) % side
-                patch += load(noise, at * (side + WIDTH) + (z * BRICK + shifts[layer, 2]) % side) * (
-                    weights[layer] * patchiness
-                )
-            value = load(source.pool, given * BRICK_VOXELS + row * WIDTH) * minimum(maximum(patch, 0), 1)
-            value = value * broadcast(supply, i * supply.shape[1] + j) + load(
-                solids.pool, solid * BRICK_VOXELS + row * WIDTH
-            )
-            value = maximum(value, load(fuel.pool, slot * BRICK_VOXELS + row * WIDTH))  # which drops a solid's NaN
-            store(fuel.pool, slot * BRICK_VOXELS + row * WIDTH, value)
-            peak = maximum(peak, value)
-        peaks[slot] = largest(peak)
+            i, j, at = row >> 3, row & 7, row * WIDTH
+            patch = load_bytes(noise, patches + noise_column(noise, first, i, j)) * gain_a
+            patch += load_bytes(noise, patches + noise_column(noise, second, i, j)) * gain_b
+            patch = minimum(maximum(patch + (_EVEN_SUPPLY - _PATCH_LOSS * patchiness), 0), 1)
+            patch *= broadcast(supply, (voxel[0] + i) * supply.shape[1] + voxel[1] + j)
+            value = load(source.pool, given * BRICK_VOXELS + at) * patch + load(solids.pool, solid * BRICK_VOXELS + at)
+            at += slot * BRICK_VOXELS
+            store(fuel.pool, at, maximum(value, load(fuel.pool, at)))  # which drops a solid's NaN
 
 
 @kernel
 def make_soot(
-    bricks: np.ndarray,
-    fuel: Bricks,
-    yields: np.ndarray,
-    coarsening: int,
-    solids: Bricks,
-    soot: Bricks,
-    peaks: np.ndarray,
+    bricks: np.ndarray, fuel: Bricks, yields: np.ndarray, coarsening: int, solids: Bricks, soot: Bricks
 ) -> None:
     """Soot forms where the fuel is running out. `yields` is per voxel of fuel along z."""
     shift, row = coarsening - 1, np.empty(WIDTH, np.float32)
@@ -127,11 +124,10 @@ def make_soot(
         start, rate = fuel.table[x, y, z] * BRICK_VOXELS, load(yields, z * BRICK) * (1 / coarsening**3)
         for at in range(BRICK * BRICK):
             left = load(fuel.pool, start + at * WIDTH)
-            made = minimum(left * 8, 1) * maximum(0.45 - left, 0.05) * rate
+            made = minimum(left * (1 / _SOOTIEST), 1) * maximum(_TOO_RICH - left, _IN_RICH_FUEL) * rate
             store(row, 0, made)
             if largest(made) > 0:
                 i, j = (x * BRICK + (at >> 3)) >> shift & 7, (y * BRICK + (at & 7)) >> shift & 7
-                peaks[slot] = max(peaks[slot], largest(made))
                 for lane in range(BRICK):
                     k = (z * BRICK + lane) >> shift & 7
                     if solids.pool[solid, i, j, k] == 0:

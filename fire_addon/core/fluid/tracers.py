@@ -11,8 +11,10 @@ from ..threads import across_threads
 from . import sources, transport
 from .domain import Clock, Domain
 from .eddies import Eddies
+from .gas import Flow
 from .inputs import Emitter
 from .meshes import Surfaces
+from .occupancy import find_bricks, find_extents
 from .physics import Decay, EddyModel, Physics, SootModel
 from .solids import solid_mask
 from .transport import RICHEST, Bricks
@@ -52,6 +54,7 @@ class _Tracer:
     ) -> None:
         self.lattice, self.field, self._clock, self._surfaces = lattice, SparseField.empty(lattice), clock, surfaces
         self.solids = self._swept = self.field
+        self._extents, self._is_placed = find_extents(self.field.pool), False
         self.eddies, self._splines = Eddies(eddies, domain, lattice, clock), plan_splines(domain, lattice)
         self._inward, self._scale = _inwardness(domain, lattice, decay), domain.cell / lattice.voxel
         seconds, per_speed = clock.step_seconds, lattice.voxel / clock.step_seconds / eddies.developed_speed
@@ -69,7 +72,8 @@ class _Tracer:
 
     def place_obstacles(self, step: int) -> None:
         surfaces, time = self._surfaces, self._clock.time(step)
-        if surfaces and (surfaces.moves or len(self.solids.pool) == 1):
+        if surfaces and (surfaces.moves or not self._is_placed):
+            self._is_placed = True
             now, seconds = surfaces.at(time), self._clock.frame_seconds / self._clock.steps_per_frame
             self.solids = self._swept = solid_mask(self.lattice, now, surfaces.encloses)
             if surfaces.moves:
@@ -78,22 +82,23 @@ class _Tracer:
     def advect(self, step: int, flow: np.ndarray, fed: Iterable[np.ndarray]) -> None:
         """`fed` holds the (count, 3) bricks that sources will add to."""
         before, rates, self.layers = self.field, self._rates, self.eddies.at(step)
-        wanted = transport.find_bricks(
-            flow, self._splines.cells, self._scale, rates.eddy_push, before.table, rates.wraps
+        wanted = find_bricks(
+            flow, self._splines.cells, self._scale, rates.eddy_push, before.table, self._extents, rates.wraps
         )
         if self._surfaces:
             wanted |= before.table > 0
         for bricks in fed:
             wanted[tuple(bricks.T)] = True
         self.field = SparseField.allocate(self.lattice, wanted)
-        self.peaks = np.zeros(len(self.field.pool), np.float32)
         across_threads(
-            transport.advect, np.ascontiguousarray(np.argwhere(wanted)), _arrays(before), _arrays(self._swept), flow,
-            self._splines, self.layers, self._inward, rates, self.field.pool, self.peaks, parts_each=10,
+            transport.advect, np.ascontiguousarray(np.argwhere(wanted)), _arrays(before), self._extents,
+            _arrays(self._swept), flow, self._splines, self.layers, self._inward, rates, self.field.pool, parts_each=10,
+            scratch=transport.new_scratch,
         )  # fmt: skip
 
     def settle(self) -> SparseField:
-        self.field.table[self.peaks[self.field.table] <= 0] = 0
+        self._extents = find_extents(self.field.pool)
+        self.field.table[self._extents[self.field.table, 1, 0] == 0] = 0
         return self.field
 
 
@@ -103,9 +108,7 @@ class Fuel(_Tracer):
     ) -> None:
         super().__init__(domain, domain.fuel_lattice, clock, physics.fuel, physics.eddies, surfaces)
         self._emitters, self._axes = emitters, self.lattice.axes()
-        self._beds = [
-            (emitter, bed) for emitter in emitters if (bed := self._bed(emitter, _THINNEST_BED * domain.cell))
-        ]
+        self._beds = [self._bed(emitter, _THINNEST_BED * domain.cell) for emitter in emitters]
         self._everywhere = np.ones((len(self._axes[0]), len(self._axes[1])), np.float32)
 
     def _bed(self, emitter: Emitter, thinnest: float) -> SparseField | None:
@@ -114,20 +117,20 @@ class Fuel(_Tracer):
         room = bounds.grown(2 * thinnest, 2 * thinnest)
         return SparseField.from_function(self.lattice, room, lambda x, y, z: emitter.bed(x, y, z, thinnest))
 
-    def step(self, step: int, flow: np.ndarray, parcels: Sequence[np.ndarray]) -> SparseField:
-        """`parcels` are those of each emitter."""
+    def step(self, step: int, flow: Flow) -> SparseField:
         self.place_obstacles(step)
-        (x, y, _), time = self._axes, self._clock.time(step)
-        given = [(emitter, bed, emitter.fuel_supply(x, y, time)) for emitter, bed in self._beds]
-        for emitter, thrown in zip(self._emitters, parcels, strict=True):
+        (x, y, _), time, given = self._axes, self._clock.time(step), []
+        for emitter, bed, flare, thrown in zip(self._emitters, self._beds, flow.flares, flow.parcels, strict=True):
+            if bed:
+                given.append((emitter, bed, emitter.fuel_supply(x, y, time) * flare))
             if len(thrown):
                 given.append((emitter, sources.splat_parcels(thrown, self.lattice, self.solids), self._everywhere))
         fed = [source.live() for _, source, _ in given]
-        self.advect(step, flow, fed)
+        self.advect(step, flow.field, fed)
         for bricks, (emitter, source, supply) in zip(fed, given, strict=True):
             sources.feed(
                 bricks, _arrays(source), np.ascontiguousarray(supply, np.float32), float(emitter.patchiness),
-                self.layers, _arrays(self.solids), _arrays(self.field), self.peaks,
+                self.layers, _arrays(self.solids), _arrays(self.field),
             )  # fmt: skip
         return self.settle()
 
@@ -144,5 +147,5 @@ class Soot(_Tracer):
         burning = fuel.live()
         self.advect(step, flow, [burning // self._coarsening])
         solids, soot = _arrays(self.solids), _arrays(self.field)
-        sources.make_soot(burning, _arrays(fuel), self._yields, self._coarsening, solids, soot, self.peaks)
+        sources.make_soot(burning, _arrays(fuel), self._yields, self._coarsening, solids, soot)
         return self.settle()

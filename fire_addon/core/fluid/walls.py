@@ -22,6 +22,9 @@ class Walls:
             faces = axis, *(np.ceil(found[:, :3]).astype(int) + GHOSTS).T
             weights = np.column_stack([1 - found[:, 5:].sum(1), found[:, 5:]])
             self.is_open[faces], velocity[faces] = 0, (velocities[found[:, 4].astype(int), :, axis] * weights).sum(1)
+            # Within a solid, faces move like the last surface before them, or samples beside it would lag.
+            crossed = (self.is_open[axis] == 0) * np.indices(velocity.shape[1:], sparse=True)[axis]
+            velocity[axis] = np.take_along_axis(velocity[axis], np.maximum.accumulate(crossed, axis), axis)
             for side in 0, 1:
                 self._faces(axis, side)[self.solid] = 0
         if domain.ground:

@@ -76,8 +76,8 @@ def search(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     Blocks with nothing to go by follow their neighbours.
     """
     rows, columns = (-(-side // BLOCK) for side in first.shape)
-    padded = (np.pad(picture, (_REACH, _REACH + BLOCK), "edge") for picture in (first, second))
-    costs = _pool(_block_costs(*padded, rows, columns))
+    first, second = (np.pad(picture, (_REACH, _REACH + BLOCK), "edge") for picture in (first, second))
+    costs = _pool(_block_costs(first, second, rows, columns))
     shifts = (np.indices((_SHIFTS, _SHIFTS))[::-1].reshape(2, -1) - _REACH).astype(np.float32)
     trust = (costs.mean(2) - costs.min(2)) ** 2 + np.float32(1e-12)
     over_rows, over_columns = _blur_matrix(rows), _blur_matrix(columns)

@@ -42,10 +42,10 @@ def _light_in_brick(
         # The mean across the voxel, or a sheet thinner than it would break up into specks.
         half = sqrt(along_x * along_x + along_y * along_y + along_z * along_z) * (0.25 / SHEET_WIDTH)
         middle = (load(window, at) - SHEET_START) * (1 / SHEET_WIDTH)
-        light = sheet_light(middle - half, middle + half, body)
-        light *= minimum(maximum(light * (1 / _FAINTEST_SHEET) - 1, 0), 1)
+        lights = sheet_light(middle - half, middle + half, body)
         for channel in range(len(out)):
-            value = light * load(bright, channel * BRICK_VOXELS + row * WIDTH)
+            kept = minimum(maximum(lights[channel] * (1 / _FAINTEST_SHEET) - 1, 0), 1)
+            value = lights[channel] * kept * load(bright, channel * BRICK_VOXELS + row * WIDTH)
             store(out, channel * (out.size // len(out)) + start + row * WIDTH, value)
 
 

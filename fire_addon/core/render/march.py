@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..cubic import WINDOW
-from ..jit import inline, kernel, subroutine
+from ..jit import inline, lean_kernel, subroutine
 from ..lanes import WIDTH, Lanes, absolute, broadcast, largest, load, maximum, minimum, splat, store
+from ..maths import aligned_empty
 from ..sparse import BRICK, Index, gather, holds_any
 from .shear import TILE, Slicing
 
@@ -35,14 +36,15 @@ class March(NamedTuple):
 
 
 @inline
-def sheet_light(last: Lanes, now: Lanes, body: float) -> Lanes:
-    """The mean light between two samples of fuel, each in sheet widths from the sheet's start.
+def sheet_light(last: Lanes, now: Lanes, body: float) -> tuple[Lanes, Lanes]:
+    """The mean yellow and blue light between two samples of fuel, each in sheet widths from the sheet's start.
 
     The sheet's integral is t^2 / (1 + t^2). Its exact mean keeps a sheet smooth that is thinner than the step.
+    Only soot shines from inside the flame.
     """
     a, b = maximum(last, 0), maximum(now, 0)
     light = (a + b) * (absolute(b - a) + 1e-4) / ((a * a + 1) * (b * b + 1) * (absolute(now - last) + 1e-4))
-    return light + minimum((a + b) * 0.08, 1.5) * body
+    return light + minimum((a + b) * 0.08, 1.5) * body, light
 
 
 @inline
@@ -78,25 +80,19 @@ def _open(field: Field, march: March, tile: Index, is_needed: bool, window: np.n
     )
     high = _in_world(march.axes, depths[last] + 1, last_row + 4, last_column + weights.shape[2])
     is_live = holds_any(field.table, low, high, march.wraps)
-    low = low[0], low[1], low[2] & ~7
     if is_live or is_needed:
         gather(field.table, field.pool, low, high, march.wraps, False, window)
-    return is_live, -(low[0] * WINDOW + low[1]) * WINDOW - low[2]
+    return is_live, -(low[0] * WINDOW + low[1]) * WINDOW - (low[2] & ~7)
 
 
 @subroutine
 def _sample(
-    slicing: Slicing,
-    axes: Index,
-    tile: Index,
-    window: np.ndarray,
-    origin: int,
-    least: float,
-    planes: np.ndarray,
-    out: int,
-) -> bool:
-    """Filter one slice into a plane. Gives up half way, and says so, if nothing there is above `least`."""
-    (at, row, column), (stride, depths, columns, column_weights, rows, row_weights) = tile, slicing
+    fields: tuple[Field, ...], which: int, axes: Index, tile: Index, windows: np.ndarray, state: np.ndarray,
+    least: float, planes: np.ndarray,
+) -> bool:  # fmt: skip
+    """Filter one slice into the field's plane. Gives up half way, and says so, if nothing there is above `least`."""
+    (at, row, column), (stride, depths, columns, column_weights, rows, row_weights) = tile, fields[which].slicing
+    window, origin, out = windows[which], state[which, 0], which * _PIXELS
     plane, taps, down, across = (
         min(at // stride, len(rows) - 1),
         column_weights.shape[2],
@@ -146,11 +142,11 @@ def _add(planes: np.ndarray, layer: int, at: int, value: Lanes) -> None:
 def _emit(planes: np.ndarray, body: float, has_blue: bool) -> None:
     for at in range(0, _PIXELS, WIDTH):
         now = (load(planes, FUEL * _PIXELS + at) - SHEET_START) * (1 / SHEET_WIDTH)
-        light = sheet_light(load(planes, _LAST_FUEL + at), now, body) * load(planes, _CLEAR + at)
+        (yellow, blue), clear = sheet_light(load(planes, _LAST_FUEL + at), now, body), load(planes, _CLEAR + at)
         store(planes, _LAST_FUEL + at, now)
-        _add(planes, GLOW, at, light * load(planes, YELLOW * _PIXELS + at))
+        _add(planes, GLOW, at, yellow * clear * load(planes, YELLOW * _PIXELS + at))
         if has_blue:
-            _add(planes, BLUE_GLOW, at, light * load(planes, BLUE * _PIXELS + at))
+            _add(planes, BLUE_GLOW, at, blue * clear * load(planes, BLUE * _PIXELS + at))
 
 
 @inline
@@ -163,88 +159,55 @@ def _absorb(planes: np.ndarray, extinction: float) -> None:
         _add(planes, SHADE, at, hidden * (_transmitted(shadow) * (1 - _SKYLIGHT) + _SKYLIGHT / (shadow * 0.3 + 1)))
 
 
-@subroutine
-def _march_tile(
-    fields: tuple[Field, ...],
-    march: March,
-    row: int,
-    column: int,
-    windows: np.ndarray,
-    state: np.ndarray,
-    planes: np.ndarray,
-) -> bool:
-    """`state` has a row for each field: its origin in its window, and the plane that it last gave."""
-    slices, has_blue, has_soot = (
-        len(fields[FUEL].slicing.depths),
-        len(fields[BLUE].pool) > 1,
-        len(fields[SOOT].pool) > 1,
-    )
-    is_used = was_burning = False
-    for layer in range(0, slices, BRICK):
-        tile = slices - BRICK - layer if march.backward else layer, row, column
-        burns, state[FUEL, 0] = _open(fields[FUEL], march, tile, was_burning, windows[FUEL])
-        smokes = False
-        if has_soot:
-            smokes, state[SOOT, 0] = _open(fields[SOOT], march, tile, False, windows[SOOT])
-        if not (burns or was_burning or smokes):
-            continue
-        if not is_used:
-            _fill(planes, _LAYERS, _LAST_FUEL, 0)
-            _fill(planes, _LAST_FUEL, _CLEAR, -SHEET_START / SHEET_WIDTH)
-            _fill(planes, _CLEAR, _FILTERED, 1)
-            is_used = True
-        for which in YELLOW, BLUE, SHADOW:
-            state[which, 1] = -1
-        for step in range(BRICK):
-            here, is_burning = (tile[0] + (BRICK - 1 - step if march.backward else step), row, column), False
-            if burns or was_burning:
-                is_burning = _sample(
-                    fields[FUEL].slicing, march.axes, here, windows[FUEL], state[FUEL, 0], 0.5 * SHEET_START, planes, 0
-                )
-            if is_burning or was_burning:
-                if not is_burning:
-                    _fill(planes, 0, _PIXELS, 0)
-                for which in range(YELLOW, BLUE + has_blue):
-                    _refresh(fields[which], which, march, tile, here, windows[which], state, planes)
-                _emit(planes, march.body, has_blue)
-            was_burning, slicing = is_burning, fields[SOOT].slicing
-            is_due = smokes and (step + 1) % slicing.stride == 0
-            if is_due and _sample(
-                slicing, march.axes, here, windows[SOOT], state[SOOT, 0], 0.0, planes, SOOT * _PIXELS
-            ):
-                _refresh(fields[SHADOW], SHADOW, march, tile, here, windows[SHADOW], state, planes)
-                _absorb(planes, march.extinction)
-    return is_used
+def new_scratch() -> tuple[np.ndarray, ...]:
+    """A window for each field; its origin there, and the plane that it last gave; and a tile's planes."""
+    return aligned_empty((5, WINDOW**3)), np.empty((5, 2), np.int64), aligned_empty((_FILTERED + WINDOW * TILE,))
 
 
-@subroutine
-def _refresh(
-    field: Field,
-    which: int,
-    march: March,
-    tile: Index,
-    here: Index,
-    window: np.ndarray,
-    state: np.ndarray,
-    planes: np.ndarray,
-) -> None:
-    """A smooth field is gathered and sampled only once it is needed."""
-    if state[which, 1] < 0:
-        state[which, 0] = _open(field, march, tile, True, window)[1]
-    if state[which, 1] != here[0] // field.slicing.stride:
-        state[which, 1] = here[0] // field.slicing.stride
-        _sample(field.slicing, march.axes, here, window, state[which, 0], -1.0, planes, which * _PIXELS)
-
-
-@kernel
-def march_tiles(part: int, parts: int, fields: tuple[Field, ...], march: March, out: np.ndarray) -> None:
+@lean_kernel
+def march_tiles(
+    part: int, parts: int, fields: tuple[Field, ...], march: March, out: np.ndarray, windows: np.ndarray,
+    state: np.ndarray, planes: np.ndarray,
+) -> None:  # fmt: skip
     """`out` is (layers, rows, columns), and zero."""
-    windows, state = np.empty((len(fields), WINDOW**3), np.float32), np.empty((len(fields), 2), np.int64)
-    planes = np.empty(_FILTERED + WINDOW * TILE, np.float32)
-    for row in range(part * TILE, out.shape[1], parts * TILE):
-        for column in range(0, out.shape[2], TILE):
-            if _march_tile(fields, march, row, column, windows, state, planes):
-                for layer in range(len(out)):
-                    for at in range(0, _PIXELS, WIDTH):
-                        pixel = (layer * out.shape[1] + row + at // TILE) * out.shape[2] + column + at % TILE
-                        store(out, pixel, load(planes, _LAYERS + layer * _PIXELS + at))
+    slices, across = len(fields[FUEL].slicing.depths), out.shape[2] // TILE
+    has_blue, has_soot = len(fields[BLUE].pool) > 1, len(fields[SOOT].pool) > 1
+    for number in range(part, out.shape[1] // TILE * across, parts):
+        row, column, is_used, was_burning = number // across * TILE, number % across * TILE, False, False
+        for layer in range(0, slices, BRICK):
+            tile, smokes = (slices - BRICK - layer if march.backward else layer, row, column), False
+            burns, state[FUEL, 0] = _open(fields[FUEL], march, tile, was_burning, windows[FUEL])
+            if has_soot:
+                smokes, state[SOOT, 0] = _open(fields[SOOT], march, tile, False, windows[SOOT])
+            if not (burns or was_burning or smokes):
+                continue
+            if not is_used:
+                _fill(planes, _LAYERS, _LAST_FUEL, 0.0)
+                _fill(planes, _LAST_FUEL, _CLEAR, -SHEET_START / SHEET_WIDTH)
+                _fill(planes, _CLEAR, _FILTERED, 1.0)
+            is_used, state[YELLOW, 1], state[BLUE, 1], state[SHADOW, 1] = True, -1, -1, -1
+            for step in range(BRICK):
+                here, is_burning = (tile[0] + (BRICK - 1 - step if march.backward else step), row, column), False
+                if burns or was_burning:
+                    is_burning = _sample(fields, FUEL, march.axes, here, windows, state, 0.5 * SHEET_START, planes)
+                is_lit = is_burning or was_burning
+                is_smoky = smokes and (step + 1) % fields[SOOT].slicing.stride == 0
+                is_smoky = is_smoky and _sample(fields, SOOT, march.axes, here, windows, state, 0.0, planes)
+                # The smooth fields are gathered and sampled only once they are needed.
+                for which, is_needed in (YELLOW, is_lit), (BLUE, is_lit and has_blue), (SHADOW, is_smoky):
+                    if is_needed and state[which, 1] != here[0] // fields[which].slicing.stride:
+                        if state[which, 1] < 0:
+                            state[which, 0] = _open(fields[which], march, tile, True, windows[which])[1]
+                        state[which, 1] = here[0] // fields[which].slicing.stride
+                        _sample(fields, which, march.axes, here, windows, state, -1.0, planes)
+                if is_lit:
+                    if not is_burning:
+                        _fill(planes, FUEL * _PIXELS, (FUEL + 1) * _PIXELS, 0.0)
+                    _emit(planes, march.body, has_blue)
+                if is_smoky:
+                    _absorb(planes, march.extinction)
+                was_burning = is_burning
+        for layer in range(len(out) * is_used):
+            for at in range(0, _PIXELS, WIDTH):
+                pixel = (layer * out.shape[1] + row + at // TILE) * out.shape[2] + column + at % TILE
+                store(out, pixel, load(planes, _LAYERS + layer * _PIXELS + at))

@@ -12,7 +12,7 @@ from ..threads import across_threads
 from . import march
 from .shadows import shadow_depth
 from .shear import Shear
-from .shutter import flame_motion, streak
+from .shutter import Shutter
 from .view import OrthographicView
 
 _LIGHT = 0.72, 1.0, -1.0  # the way that smoke's light shines: to the viewer's right, away from them, and down
@@ -43,6 +43,7 @@ class Renderer:
         self._slicings, self._nothing = (fuel, smooth, smooth, soot, soot), SparseField.empty(self._cells)
         extinction = optics.extinction * abs(shear.step) * domain.soot_coarsening
         self._march = march.March(shear.axes, shear.step < 0, domain.wraps, float(optics.body), float(extinction))
+        self._shutter = Shutter(view, optics.shutter) if optics.shutter else None
         right = view.axes[0]
         self._light = np.array([right, [-right[1], right[0], 0], [0, 0, 1]]).T @ _LIGHT
 
@@ -58,11 +59,10 @@ class Renderer:
             march.Field(field.table, field.pool, how) for field, how in zip(given, self._slicings, strict=True)
         )
         out = np.zeros((4 if soot else 2 if blue else 1, len(shear.rows), len(shear.columns)), np.float32)
-        across_threads(march.march_tiles, fields, self._march, out, parts_each=4, share=0.5)
+        across_threads(march.march_tiles, fields, self._march, out, parts_each=4, share=0.5, scratch=march.new_scratch)
         glow = LightLayers(out[march.GLOW], out[march.BLUE_GLOW] if blue else None).map(shear.unshear)
-        if optics.shutter:
-            motion = flame_motion(frame, self._view, optics.shutter)
-            glow = glow.map(lambda layer: streak(layer, motion, frame.domain.wraps))
+        if self._shutter:
+            glow = self._shutter.streaked(glow, frame)
         if not soot:
             return glow
         return LightLayers(glow.heat, glow.blue, shear.unshear(out[march.COVER]), shear.unshear(out[march.SHADE]))

@@ -1,0 +1,186 @@
+"""Beds that lie flat: a disc and a line."""
+
+import dataclasses
+import functools
+import math
+
+import numpy as np
+
+from ..maths import smoothstep
+from ..timing import PeriodicNoise, calmness, random_stream
+from .beds import Shaped
+from .character import Character
+
+_ROOT_SPACING, _ROOT_RADIUS = 0.24, 0.5  # of a tongue, and of that spacing
+_ROOT_RICHNESS, _ROOT_FLICKER, _ROOT_LIVES = 1.6, 0.3, 0.5
+# In flame heights: the underside of the lowest root, how much higher the others are, and how far their rims curl up.
+_LOWEST_ROOT, _ROOT_LIFT, _ROOT_BOWL = 0.035, 0.08, 0.03
+_FADE_IN, _UNDERSIDE = 0.26, 1.8
+_FEWEST_ROOTS, _MOST_ROOTS = 4, 200
+_GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
+_HOT_WIDTH, _HOT_DEPTH = 0.92, 0.09  # of a disc's size
+_FOLLOW, _FEEDBACK, _BED_EXPANSION = 0.38, 2.0, 8.5  # of a campfire
+# Measured: a disc's flame height over its size, and the rate of burning at which the mean flame is that high.
+_SLENDERNESS, _BURNING_RATES = (0.3, 0.6, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0), (1.15, 1.15, 1.13, 1.02, 1.02, 0.93, 0.86, 0.8)
+
+
+@dataclasses.dataclass(frozen=True)
+class _Roots:
+    places: np.ndarray  # (count, 2)
+    radius: float
+    lifts: np.ndarray  # 0 to 1
+    flare: PeriodicNoise
+    nearest: dict[tuple[bytes, bytes], tuple[np.ndarray, np.ndarray]] = dataclasses.field(default_factory=dict)
+
+
+class Pool(Shaped):
+    """Its tongues stand on separate roots, each at a height of its own, and flaring by itself."""
+
+    def place_roots(self, spacing: float, random: np.random.Generator) -> tuple[np.ndarray, float]:
+        """The (count, 2) roots, about `spacing` apart, and the width of the bed that each one has."""
+        raise NotImplementedError
+
+    @functools.cached_property
+    def _roots(self) -> _Roots:
+        places, width = self.place_roots(
+            _ROOT_SPACING * self.character.tongue, random := random_stream(self.settings, "roots")
+        )
+        lifts = random.permutation(len(places)) / len(places)
+        return _Roots(places, _ROOT_RADIUS * width, lifts, self.noise("flare", _ROOT_LIVES, len(places)))
+
+    @property
+    def parting(self) -> float:
+        """How far the fuel between the roots is gone: 0 to 1."""
+        return min(1.5 * self.settings.flicker, 1) * (1 - calmness(self.settings))
+
+    def _nearest_root(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """On a grid: its number, and the square of the way to it in radii, up to 1."""
+        roots, size = self._roots, self.settings.size
+        if (key := (x.tobytes(), y.tobytes())) not in roots.nearest:
+            nearest, way = np.zeros((len(x), len(y)), int), np.full((len(x), len(y)), np.inf, np.float32)
+            for number, (at_x, at_y) in enumerate(roots.places):
+                along = (x - at_x + 0.5 * size) % size - 0.5 * size if self.settings.tile else x - at_x
+                here = (along[:, None] ** 2 + (y - at_y) ** 2) / roots.radius**2
+                nearest[here < way], way[here < way] = number, here[here < way]
+            roots.nearest[key] = nearest, np.minimum(way, 1)
+        return roots.nearest[key]
+
+    def bed(self, x: np.ndarray, y: np.ndarray, z: np.ndarray, thinnest: float) -> np.ndarray:
+        (nearest, way), (middle, thickness) = self._nearest_root(x, y), self.layer(0.5 * self.settings.size, thinnest)
+        lift = _LOWEST_ROOT + _ROOT_LIFT * self._roots.lifts[nearest] + _ROOT_BOWL * way
+        middles = middle + self.parting * min(self.character.tongue, self.settings.flame_height) * lift
+        rise = (z - middles[:, :, None]) / thickness
+        # The fuel thins out slowly downward, so that its patches keep the outline ragged and moving.
+        under = np.clip(1 + rise / (1 + _UNDERSIDE * self.parting), 0, 1).astype(np.float32) ** 3
+        return self.shape(x, y, np.maximum(rise, 0), thinnest) * under
+
+    def hot_bed(self, x: np.ndarray, y: np.ndarray, z: np.ndarray, thinnest: float) -> np.ndarray:
+        return np.sqrt(super().bed(x, y, z, thinnest))
+
+    def fuel_supply(self, x: np.ndarray, y: np.ndarray, time: float) -> np.ndarray:
+        nearest, way = self._nearest_root(x, y)
+        flare = _ROOT_RICHNESS * (1 + _ROOT_FLICKER * self.settings.flicker * np.tanh(self._roots.flare.at(time)))
+        return self.opening(time) * (1 + self.parting * (flare[nearest] * (1 - way) ** 2 - 1))
+
+    def glow(self, x: np.ndarray, y: np.ndarray, z: np.ndarray) -> np.ndarray:
+        """Soot takes a while to form."""
+        return super().glow(x, y, z) * (
+            smoothstep(0, _FADE_IN * self.settings.flame_height, z) if self.settings.ground else 1
+        )
+
+    def flat_bed(self, x: np.ndarray, z: np.ndarray, thinnest: float) -> np.ndarray:
+        return super().bed(x, np.zeros(1), z, thinnest)[:, 0]
+
+    def _over_bowl(self, x: np.ndarray, z: np.ndarray, depth: float, power: int) -> np.ndarray:
+        settings = self.settings
+        bowl = depth * (np.minimum(np.abs(2 * x / settings.size), 1.3) * (not settings.tile)) ** power
+        return (
+            smoothstep(-0.01, 0.13, z / settings.flame_height - bowl) if settings.ground else super().flat_rooting(x, z)
+        )
+
+
+class Disc(Pool):
+    @property
+    def _slenderness(self) -> float:
+        """1 for a campfire, whose flames are half as high again as it is wide."""
+        return min(max(self.settings.flame_height / self.settings.size / 1.5, 0.2), 4)
+
+    @property
+    def character(self) -> Character:
+        settings, slenderness = self.settings, self._slenderness
+        return Character(
+            breadth=settings.size,
+            tongue=settings.flame_height / math.sqrt(slenderness),
+            is_compact=True,
+            is_pool=True,
+            tallest_tongue=1.5,
+            follow=_FOLLOW * min(slenderness, 1) ** 0.25,  # A squat flame is over before the gas is at its fastest.
+            bed_expansion=_BED_EXPANSION * max(slenderness, 1) ** 0.55,
+            feedback=_FEEDBACK * max(slenderness, 1) ** 0.7,
+            burning=float(np.interp(settings.flame_height / settings.size, _SLENDERNESS, _BURNING_RATES)),
+        )
+
+    @property
+    def parting(self) -> float:
+        """The roots of a slender flame run together."""
+        return super().parting / math.sqrt(max(self._slenderness, 1))
+
+    def place_roots(self, spacing: float, random: np.random.Generator) -> tuple[np.ndarray, float]:
+        """Like a sunflower's seeds, but for the middle one, which would stand in the plume's core like a spike."""
+        radius = 0.5 * self.settings.size
+        count = min(max(round(math.pi * (radius / spacing) ** 2), _FEWEST_ROOTS), _MOST_ROOTS)
+        numbers, width = np.arange(count), radius * math.sqrt(math.pi / count)
+        angles = _GOLDEN_ANGLE * numbers + random.uniform(0, 2 * np.pi)
+        distances = (radius - 0.3 * width) * np.sqrt((numbers + 0.3) / (count - 0.2))
+        return np.column_stack([distances * np.cos(angles), distances * np.sin(angles)]), width
+
+    def hot_bed(self, x: np.ndarray, y: np.ndarray, z: np.ndarray, thinnest: float) -> np.ndarray:
+        """In proportion to its width, whatever the flame's height: the width alone sets how a pool puffs."""
+        thickness = max(_HOT_DEPTH * self.settings.size, thinnest)
+        return np.sqrt(self.shape(x / _HOT_WIDTH, y / _HOT_WIDTH, z / thickness, thinnest))
+
+    def flat_profile(self, x: np.ndarray) -> np.ndarray:
+        return smoothstep(1.1, 0.3, np.abs(2 * x / self.settings.size))
+
+    def flat_rooting(self, x: np.ndarray, z: np.ndarray) -> np.ndarray:
+        return self._over_bowl(x, z, 0.14, 3)
+
+
+class Line(Pool):
+    spark_spread = 1.0
+
+    @property
+    def character(self) -> Character:
+        return dataclasses.replace(
+            super().character,
+            tallest_tongue=1.25,
+            follow=0.45,
+            slip=0.45,
+            eddy_gain=0.85,
+            eddy_stretch=2.2,
+            burning=1.15,
+        )
+
+    @property
+    def depth(self) -> float:
+        return min(0.3 * self.settings.flame_height, 0.5 * self.settings.size)
+
+    def place_roots(self, spacing: float, random: np.random.Generator) -> tuple[np.ndarray, float]:
+        count = min(max(round(self.settings.size / (0.6 * spacing)), 2), _MOST_ROOTS)
+        along = ((np.arange(count) + random.uniform(0.3, 0.7, count)) / count - 0.5) * self.settings.size
+        across = 0.17 * self.depth * (-1) ** np.arange(count)
+        return np.column_stack([along, across]), 1.7 * self.settings.size / count
+
+    def layer(self, radius: float, thinnest: float) -> tuple[float, float]:
+        """Thicker than a step's rise, or its thin flames would come off as beads."""
+        middle, thickness = super().layer(radius, thinnest)
+        return middle, 1.6 * thickness
+
+    def outward(self, x: np.ndarray, y: np.ndarray, radius: float, thinnest: float) -> np.ndarray:
+        return (x / radius) ** 8 * (not self.settings.tile) + (y / max(0.5 * self.depth, thinnest)) ** 2
+
+    def flat_profile(self, x: np.ndarray) -> np.ndarray:
+        return np.ones(len(x), np.float32)
+
+    def flat_rooting(self, x: np.ndarray, z: np.ndarray) -> np.ndarray:
+        return self._over_bowl(x, z, 0.05, 4)
