@@ -80,17 +80,17 @@ def test_a_wall_tiles_without_a_seam(solver):
     assert 0 < steps[0] < np.percentile(steps, 99) * 1.2
 
 
-def test_a_candle_is_blue_at_its_foot_and_yellow_above_and_gas_is_blue():
-    candle = premultiplied(pictures(preset("candle"))).mean(0).sum(1)
-    rows = np.flatnonzero(candle[:, 3] > 200)
-    foot, middle = candle[rows[-1]], candle[rows[len(rows) // 2]]
-    assert foot[2] > 2 * foot[0] and middle[0] > middle[1] > 1.2 * middle[2]
+def test_a_candle_has_a_white_core_over_a_nearly_clear_blue_foot_and_gas_is_blue():
+    candle = pictures(preset("candle", width=64, height=128))[0][:, 30:34].mean(1)
+    rows = np.flatnonzero(candle[:, 3] > 8)
+    foot, core, tip = candle[rows[-4]], candle[rows[len(rows) // 2]], candle[rows[3]]
+    assert foot[2] > 2 * foot[0] and foot[3] < 90 and core.min() > 215 and tip[0] > tip[1] > 1.2 * tip[2]
     red, _, blue, _ = premultiplied(pictures(preset("gas"))).mean((0, 1, 2))
     assert blue > 2 * red
 
 
 def test_smoke_has_true_alpha_and_is_lit_from_one_side():
-    frames = pictures(preset("smoke", brightness=0, smoke=3, frames=16))
+    frames = pictures(preset("smoke", brightness=0, frames=16))
     alpha, grey = frames[..., 3], frames[..., 0]
     assert alpha.max() > 230 and ((alpha > 20) & (alpha < 200)).sum() > 0.2 * (alpha > 20).sum()
     left, right = (grey[..., half][alpha[..., half] > 150].mean() for half in (np.s_[:24], np.s_[24:]))

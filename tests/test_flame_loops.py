@@ -5,6 +5,7 @@ import numba
 import numpy as np
 import pytest
 
+from fire_addon.core.fluid import looping
 from fire_addon.core.image.layers import LightLayers
 from fire_addon.core.image.loops import blend_ends, burn_through_mask
 from fire_addon.errors import InputError
@@ -53,6 +54,13 @@ def test_any_settings_in_range_give_finite_frames_that_loop(name, seed):
     if seamless:
         pairs = zip(result[0].layers(), result[-1].layers(), strict=True)
         assert all(first is None or abs(first - last).max() < 1e-3 for first, last in pairs)
+
+
+@pytest.mark.parametrize("name", ["campfire", "torch", "wall"])
+def test_in_the_open_a_fire_forgets_its_past_without_help(name, monkeypatch):
+    monkeypatch.setattr(looping, "_SEAM_STEPS", 0)
+    frames = pictures(preset(name, frames=24, width=128, height=128), beyond=1)
+    assert abs(premultiplied(frames[0]) - premultiplied(frames[-1])).max() <= 1.5
 
 
 @pytest.mark.parametrize("name", ["classic", "automaton"])

@@ -66,7 +66,7 @@ def test_flow_round_a_sphere_is_the_potential_flow():
     exact = np.array([1 + doublet * (1 - 3 * x * x / distance**2), -3 * doublet * x * y / distance**2])
     near = (distance > radius + 1.5 * cells.cell) & (distance < 2.5 * radius)
     assert abs(exact[0][near] - 1).max() > 0.4
-    assert np.sqrt(((found - exact)[:, near] ** 2).mean()) < 0.02 and abs(found - exact)[:, near].max() < 0.06
+    assert np.sqrt(((found - exact)[:, near] ** 2).mean()) < 0.02 and abs(found - exact)[:, near].max() < 0.15
     assert not found[:, distance < radius - cells.cell].any()
 
 

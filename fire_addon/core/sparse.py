@@ -84,6 +84,13 @@ class SparseField:
         field.pool[1:] = np.concatenate([field.pool[:0], *found])
         return field
 
+    def mixed(self, other: "SparseField", share: float) -> "SparseField":
+        """`share` of the way to another field on the same lattice."""
+        field = self.allocate(self.lattice, either := (self.table | other.table) > 0)
+        own = self.pool[self.table[either]]
+        field.pool[1:] = own + (other.pool[other.table[either]] - own) * np.float32(share)
+        return field
+
     def live(self) -> np.ndarray:
         """The (count, 3) indices of the bricks that hold something."""
         return np.ascontiguousarray(np.argwhere(self.table))

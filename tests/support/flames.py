@@ -1,11 +1,12 @@
 """Small bakes, in memory or through the command line."""
 
+import dataclasses
 import hashlib
 
 import numpy as np
 
 from fire_addon.cli.main import main
-from fire_addon.core.flames.sequence import light_frames, plan
+from fire_addon.core.flames.sequence import light_frames
 from fire_addon.core.image.paint import Painter
 from fire_addon.settings.flames import FlameSettings
 from fire_addon.settings.folders import user_folder
@@ -22,8 +23,12 @@ def preset(name, **changes):
 
 
 def lights(settings, beyond=0, **source):
-    setup = prepare(lambda *_: None, settings, **source)
-    return list(light_frames(plan(settings, setup.source.mask, setup.shape, beyond=beyond)))
+    fire = prepare(lambda *_: None, settings, **source)
+    return list(
+        light_frames(
+            dataclasses.replace(fire, timing=dataclasses.replace(fire.timing, count=fire.timing.count + beyond))
+        )
+    )
 
 
 def pictures(settings, beyond=0, **source):

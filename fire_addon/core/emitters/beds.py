@@ -150,7 +150,7 @@ class Point(Shaped):
     def progress(self, x: np.ndarray, y: np.ndarray, z: np.ndarray) -> np.ndarray:
         """Air reaches the middle last, which leaves a dark arch over a wick."""
         middle = np.maximum(1 - (x * x + y * y) / (0.55 * self.settings.size) ** 2, 0)
-        return super().progress(x, y, z) - _ARCH * (middle - 0.3)
+        return super().progress(x, y, z) - _ARCH * (middle - 0.55)
 
 
 class Ring(Shaped):

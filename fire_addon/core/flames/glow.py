@@ -17,7 +17,8 @@ _FOOT, _BURNER = 0.07, 0.9  # the blue's brightness where it is only a flame's f
 
 
 class Glow:
-    def __init__(self, fire: FirePlan, domain: Domain) -> None:
+    def __init__(self, fire: FirePlan, domain: Domain, body: float) -> None:
+        """`body` is that of the optics: a filled flame is exposed for less, which would lose its blue."""
         self._source, self._places, base = fire.source, np.ix_(*domain.axes()), fire.settings.blue_base
         top, self._unevenness = fire.framing.flames.high[2], 1 - calmness(fire.settings)
         fading = smoothstep(top, top - _TIP_FADE * fire.settings.flame_height, self._places[2])
@@ -26,7 +27,7 @@ class Glow:
             # Soot takes a while to form. The blue fades first: where the two overlap, they would mix to purple.
             progress, start = fire.source.progress(*self._places), base * (0.3 + 0.9 * base)
             blue = smoothstep(1.15 * base + 0.5 * base**2, 0.5 * start, progress) * np.float32(
-                _FOOT + _BURNER * base**2
+                _FOOT * (1 + 1.5 * body**2) + _BURNER * base**2
             )
             self._blue = np.broadcast_to(blue, domain.shape)
             self._yellow = self._yellow * smoothstep(start, 2.6 * base, progress)

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...settings.flames import has_smoke
 from ..fluid.domain import Clock, Domain
-from ..fluid.looping import LoopedFlows, warmed_up
+from ..fluid.looping import Loop, warmed_up
 from ..fluid.physics import BedModel, Decay, EddyModel, GasModel, Physics, SootModel
 from ..maths import GRAVITY, Vector
 from ..plan import FirePlan
@@ -133,7 +133,7 @@ class Recipe:
     domain: Domain
     clock: Clock
     physics: Physics
-    loop: LoopedFlows | None
+    loop: Loop | None
 
 
 def plan_recipe(fire: FirePlan) -> Recipe:
@@ -145,4 +145,5 @@ def plan_recipe(fire: FirePlan) -> Recipe:
     if fire.timing.one_shot:
         return Recipe(domain, clock, physics, None)
     seconds = min(max(rise_seconds(fire.source.character.breadth), life), 2 * life)
-    return Recipe(domain, warmed_up(clock, physics), physics, LoopedFlows(_SPIN_UP * seconds, _OVERLAP * seconds))
+    clock = warmed_up(clock, physics)
+    return Recipe(domain, clock, physics, Loop(clock, _SPIN_UP * seconds, _OVERLAP * seconds))

@@ -29,15 +29,13 @@ def plan(
     mask: np.ndarray | None = None,
     shape: np.ndarray | None = None,
     advance: Callable[[float], None] = lambda done: None,
-    beyond: int = 0,
     obstacles: tuple[np.ndarray, ...] = (),
     volume: bool = False,
     velocity: bool = False,
 ) -> FirePlan:
-    """`beyond` asks a seamless loop for that many frames after its last."""
     period = settings.frames + overlap_frames(settings)
     # A blended loop gets drivers that do not repeat within it.
-    timing = plan_timing(settings, period + beyond, period + 2 * overlap_frames(settings))
+    timing = plan_timing(settings, period, period + 2 * overlap_frames(settings))
     source = SOURCES[settings.source](settings, timing, mask, obstacles)
     return FirePlan(
         settings, source, plan_framing(source, obstacles), timing, shape, advance, obstacles, volume, velocity

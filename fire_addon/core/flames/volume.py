@@ -10,7 +10,7 @@ import numpy as np
 from ...errors import InputError
 from ..fluid.inputs import Obstacle
 from ..fluid.meshes import closed_faces, inside
-from ..fluid.simulate import VolumeFrame, free_flows, simulate
+from ..fluid.simulate import VolumeFrame, simulate
 from ..image.layers import LightLayers
 from ..plan import FirePlan
 from ..render.grids import GridMaker
@@ -36,7 +36,7 @@ def volume_frames(fire: FirePlan, recipe: Recipe) -> Iterator[VolumeFrame]:
     obstacles = [*fire.source.own_obstacles(), *(_obstacle(fire, triangles) for triangles in fire.obstacles)]
     frames = simulate(
         recipe.domain, [fire.source], obstacles, [Draught(fire)], physics=recipe.physics, clock=recipe.clock,
-        flows=recipe.loop or free_flows, advance=fire.advance,
+        run=recipe.loop, advance=fire.advance,
     )  # fmt: skip
     return itertools.islice(frames, fire.timing.one_shot, None)
 
@@ -48,7 +48,7 @@ def _unexposed(fire: FirePlan) -> Iterator[LightLayers]:
         extinction=_EXTINCTION * settings.smoke / settings.flame_height,
         shutter=settings.shutter * fire.timing.frame_seconds / recipe.clock.time_lapse,
     )
-    renderer, glow = Renderer(recipe.domain, fire.framing.view, optics), Glow(fire, recipe.domain)
+    renderer, glow = Renderer(recipe.domain, fire.framing.view, optics), Glow(fire, recipe.domain, optics.body)
     maker = GridMaker(recipe.domain, optics, fire.velocity) if fire.volume else None
     for frame in ahead(volume_frames(fire, recipe), 2):
         light = renderer.render(frame, luminosity := glow.of(frame))

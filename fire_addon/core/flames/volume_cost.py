@@ -25,7 +25,7 @@ def estimate(fire: FirePlan) -> Cost:
     domain, clock, cells = recipe.domain, recipe.clock, math.prod(side + 4 for side in recipe.domain.shape)
     fuel = fire.framing.flames.size.prod() / domain.fuel_lattice.voxel**3
     soot = fire.framing.air.size.prod() / domain.soot_lattice.voxel**3 if recipe.physics.soot else 0
-    kept = 0 if recipe.loop is None else min(clock.warm_up + recipe.loop.overlap / clock.step_seconds, clock.period)
+    kept = 0 if recipe.loop is None else min(clock.warm_up + recipe.loop.overlap, clock.period)
     gridded = (fuel * (1 + (settings.blue_base > 0)) + soot) * fire.volume
     floats = (
         cells * (_GAS_FIELDS + _FLOW_FIELDS * kept)

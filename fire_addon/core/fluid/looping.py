@@ -10,29 +10,35 @@ import math
 from collections.abc import Iterator
 
 from ..maths import smoothstep
+from ..sparse import SparseField
 from .domain import Clock
 from .gas import Flow, Gas
 from .physics import Physics
+from .simulate import Run
 from .tracers import lifetime
+
+_SEAM_STEPS = 4
+_LIVED = 0.65  # of the longest possible life. Real fuel is leaner than that, and climbs, and leaves
 
 
 def warmed_up(clock: Clock, physics: Physics) -> Clock:
     """The clock, started so early that nothing is left of its first step by its first frame."""
     seconds = lifetime(physics.fuel) + (lifetime(physics.soot.decay) if physics.soot else 0)
-    return dataclasses.replace(clock, warm_up=math.ceil(seconds / clock.step_seconds))
+    return dataclasses.replace(clock, warm_up=math.ceil(_LIVED * seconds / clock.step_seconds))
 
 
-@dataclasses.dataclass(frozen=True)
-class LoopedFlows:
-    """For `simulate`. Only what comes round again is kept, so memory does not grow with the loop."""
+class Loop(Run):
+    """For one call of `simulate`. Only what comes round again is kept, so memory does not grow with the loop."""
 
-    spin_up: float  # seconds for the gas to leave its start behind
-    overlap: float  # seconds of the cross-fade
+    def __init__(self, clock: Clock, spin_up: float, overlap: float) -> None:
+        """The gas gets `spin_up` seconds to leave its start behind, and is cross-faded over `overlap` seconds."""
+        self._period, self._spin_up = clock.period, math.ceil(spin_up / clock.step_seconds)
+        self.overlap = min(clock.period // 2, math.ceil(overlap / clock.step_seconds))
+        self._seam, self._starts = min(_SEAM_STEPS, clock.period, clock.warm_up), dict[tuple[str, int], SparseField]()
 
-    def __call__(self, gas: Gas) -> Iterator[Flow]:
-        steps, period, seconds = gas.clock.steps, gas.clock.period, gas.clock.step_seconds
-        overlap = min(period // 2, math.ceil(self.overlap / seconds))
-        for step in range(steps.start - overlap - math.ceil(self.spin_up / seconds), steps.start - overlap):
+    def flows(self, gas: Gas) -> Iterator[Flow]:
+        steps, period, overlap = gas.clock.steps, self._period, self.overlap
+        for step in range(steps.start - overlap - self._spin_up, steps.start - overlap):
             gas.step(step)
         lead_in, kept = [gas.step(step) for step in range(steps.start - overlap, steps.start)], []
         for index, step in enumerate(steps[:period]):
@@ -45,3 +51,11 @@ class LoopedFlows:
                 kept.append(flow)
             yield flow
         yield from itertools.islice(itertools.cycle(kept), max(0, len(steps) - period))
+
+    def amend(self, name: str, step: int, field: SparseField) -> SparseField:
+        """Where gas stands still, as under a ledge, a trace of the past lingers. The last steps ease that out."""
+        if -self._seam < step <= 0:
+            self._starts[name, step + self._period] = field
+        elif start := self._starts.pop((name, step), None):
+            return start if step == self._period else field.mixed(start, 1 + (step - self._period) / self._seam)
+        return field

@@ -26,8 +26,16 @@ class VolumeFrame:
     velocity: np.ndarray  # (3, x, y, z) on the cells, in metres a second
 
 
-def free_flows(gas: Gas) -> Iterator[Flow]:
-    return map(gas.step, gas.clock.steps)
+class Run:
+    """Plain time. A loop steps in at these two places."""
+
+    def flows(self, gas: Gas) -> Iterator[Flow]:
+        """The flow of each of the clock's steps."""
+        return map(gas.step, gas.clock.steps)
+
+    def amend(self, name: str, step: int, field: SparseField) -> SparseField:
+        """The fuel or the soot that a step ends with."""
+        return field
 
 
 def simulate(
@@ -38,17 +46,17 @@ def simulate(
     *,
     physics: Physics,
     clock: Clock,
-    flows: Callable[[Gas], Iterator[Flow]] = free_flows,
+    run: Run | None = None,
     advance: Callable[[float], None] = lambda done: None,
 ) -> Iterator[VolumeFrame]:
-    """Yield the clock's frames. `flows` runs the gas through its steps, and `advance` hears what share is done."""
-    surfaces = Surfaces(obstacles) if obstacles else None
-    steps = ahead(flows(Gas(domain, clock, physics.gas, emitters, surfaces, forces)))
+    """Yield the clock's frames. `advance` hears what share is done."""
+    run, surfaces = run or Run(), Surfaces(obstacles) if obstacles else None
+    steps = ahead(run.flows(Gas(domain, clock, physics.gas, emitters, surfaces, forces)))
     fuel = Fuel(domain, clock, physics, emitters, surfaces)
     soot = Soot(domain, clock, physics.soot, surfaces) if physics.soot else None
     for index, (step, flow) in enumerate(zip(clock.steps, steps, strict=True)):
-        burning = fuel.step(step, flow)
-        smoke = soot.step(step, flow.field, burning) if soot else None
+        burning = fuel.hold(run.amend("fuel", step, fuel.step(step, flow)))
+        smoke = soot.hold(run.amend("soot", step, soot.step(step, flow.field, burning))) if soot else None
         advance(index / len(clock.steps))
         if step >= 0 and step % clock.steps_per_frame == 0:
             cells = interior(flow.field)

@@ -47,7 +47,7 @@ def _inwardness(domain: Domain, lattice: Lattice, decay: Decay) -> np.ndarray:
 
 
 class _Tracer:
-    """Between `advect` and `settle`, the field is open for sources to add to."""
+    """Between `advect` and `hold`, the field is open for sources to add to."""
 
     def __init__(
         self, domain: Domain, lattice: Lattice, clock: Clock, decay: Decay, eddies: EddyModel, surfaces: Surfaces | None
@@ -96,10 +96,11 @@ class _Tracer:
             scratch=transport.new_scratch,
         )  # fmt: skip
 
-    def settle(self) -> SparseField:
-        self._extents = find_extents(self.field.pool)
-        self.field.table[self._extents[self.field.table, 1, 0] == 0] = 0
-        return self.field
+    def hold(self, field: SparseField) -> SparseField:
+        """End a step with this field, less its empty bricks."""
+        self.field, self._extents = field, find_extents(field.pool)
+        field.table[self._extents[field.table, 1, 0] == 0] = 0
+        return field
 
 
 class Fuel(_Tracer):
@@ -132,7 +133,7 @@ class Fuel(_Tracer):
                 bricks, _arrays(source), np.ascontiguousarray(supply, np.float32), float(emitter.patchiness),
                 self.layers, _arrays(self.solids), _arrays(self.field),
             )  # fmt: skip
-        return self.settle()
+        return self.field
 
 
 class Soot(_Tracer):
@@ -148,4 +149,4 @@ class Soot(_Tracer):
         self.advect(step, flow, [burning // self._coarsening])
         solids, soot = _arrays(self.solids), _arrays(self.field)
         sources.make_soot(burning, _arrays(fuel), self._yields, self._coarsening, solids, soot)
-        return self.settle()
+        return self.field

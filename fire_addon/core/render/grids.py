@@ -43,8 +43,9 @@ def _light_in_brick(
         half = sqrt(along_x * along_x + along_y * along_y + along_z * along_z) * (0.25 / SHEET_WIDTH)
         middle = (load(window, at) - SHEET_START) * (1 / SHEET_WIDTH)
         lights = sheet_light(middle - half, middle + half, body)
+        has_fuel = minimum(load(window, at) * 1e6, 1)  # A solid's voxel has none, and may lie behind its surface.
         for channel in range(len(out)):
-            kept = minimum(maximum(lights[channel] * (1 / _FAINTEST_SHEET) - 1, 0), 1)
+            kept = minimum(maximum(lights[channel] * (1 / _FAINTEST_SHEET) - 1, 0), has_fuel)
             value = lights[channel] * kept * load(bright, channel * BRICK_VOXELS + row * WIDTH)
             store(out, channel * (out.size // len(out)) + start + row * WIDTH, value)
 
