@@ -6,16 +6,16 @@ from .sockets import Socket
 FLAME, BLUE, TEMPERATURE, DENSITY, VELOCITY = "flame", "blue", "temperature", "density", "vel"
 _MOST = 1e6
 _GAIN = 2.5  # the light of a flame of middling heat
-_REDDENING, _PALER, _SHADOW_SHARE = 1.2, 2.5, 0.4
+_REDDENING, _PALER, _SHADOW_SHARE = 0.6, 2.0, 0.4
 _BLUE_LIGHT, _BLUE_EXTINCTION = (0.0, 0.2, 1.7), (4.0, 0.1, 0.7)
 
 
 def _vivid(g: Group, colour: Socket, vividness: Socket) -> Socket:
-    """AgX makes a dim yellow olive and washes out all that lies inside the sRGB gamut. EEVEE clips what is outside."""
+    """AgX makes a dim yellow olive, and pales what is in the sRGB gamut. EEVEE and the denoiser clip the rest."""
     red, green, blue = colour.x, colour.y, colour.z
     warmth = (red - blue).clamp() * vividness
-    green = green * (1 - warmth * 0.37 * (red > green))
-    return g.combine(red, green, blue * (1 - warmth) - g.is_seen() * warmth * (green * 0.6 + 0.14))
+    green = green * (1 - warmth * 0.2 * (red > green))
+    return g.combine(red, green, blue * (1 - warmth) - g.is_seen() * warmth * (green * 0.3 + 0.08))
 
 
 def _absorption(g: Group, extinction: Socket) -> Socket:
@@ -24,9 +24,9 @@ def _absorption(g: Group, extinction: Socket) -> Socket:
     return g.node("ShaderNodeVolumeAbsorption", Color=1 - extinction / most, Density=most)
 
 
-def _where(g: Group, amount: Socket, *shaders: Socket) -> Socket:
-    """The sum of two shaders. Most of a volume is empty, and Cycles skips a branch whose share is 0."""
-    return g.node("ShaderNodeMixShader", amount > 0, None, g.node("ShaderNodeAddShader", *shaders))
+def _where(g: Group, amount: Socket, shader: Socket) -> Socket:
+    """Most of a volume is empty, and Cycles skips a branch whose share is 0."""
+    return g.node("ShaderNodeMixShader", amount > 0, None, shader)
 
 
 @shader_group("Fire Volume", revision=1)
@@ -44,23 +44,24 @@ def volume_shader(g: Group) -> None:
     smoke_colour = g.colour("Smoke Color", "The colour of the smoke where light falls on it", (0.26, 0.25, 0.23))
     soot = density * g.number("Smoke Density", "Scales the smoke's thickness", 1, 0, 100)
 
-    gain = (contrast * (heat * (4.7 - heat * 1.45) - 1.15)).math("EXPONENT") * _GAIN
+    gain = (contrast * (heat * 3.6 - 1.3)).math("EXPONENT") * _GAIN
     light = _vivid(g, colour, vividness) * (flame * gain) + blue * _BLUE_LIGHT
     # No shader can colour a ray by its sum. But if the strongest channel fills up first, thick flames turn yellow.
-    cubed = colour * colour * colour
-    filling = cubed * (1.8 - heat * 0.5)
+    filling = colour * (1.8 - heat * 0.8)
     # The channels that a flame lacks are taken out of the background, or it would be pale against the sky.
     lacking = 1 - colour
     lacking = lacking * lacking * lacking
-    hiding = lacking * lacking * (9 - heat * 7)
+    # From above there is no sky, and that would turn the long rays down each tongue salmon.
+    level = g.node("ShaderNodeNewGeometry")["Incoming"].z.remap(0.4, 0.9, 1, 0.2)
+    hiding = lacking * lacking * ((10 - heat * 9) * level)
     extinction = ((filling + hiding) * flame + blue * _BLUE_EXTINCTION) * opacity
     # A dimmed yellow is olive, so soot deepens the colour of the flames that it veils.
-    extinction = extinction + (1 - cubed) * (soot * heat.remap(0, 0.2, 0, _REDDENING))
+    extinction = extinction + (1 - colour * colour) * (soot * heat.remap(0, 0.2, 0, _REDDENING))
     glow = g.node("ShaderNodeEmission", Color=light, Strength=brightness)
-    burning = _where(g, flame + blue + heat * soot, glow, _absorption(g, extinction * g.is_seen()))
+    burning = _where(g, flame + blue + heat * soot, g.node("ShaderNodeAddShader", glow, _absorption(g, extinction * g.is_seen())))
     # Both renderers scatter light once by default. Paler smoke with thinner shadows looks as if they went on.
-    albedo = (smoke_colour * _PALER).at_most(1)
+    albedo = (smoke_colour * _PALER).at_most(1) * heat.remap(0, 0.2, 1, 0.1)  # Soot is black while it burns.
     soot = soot * (1 - g.node("ShaderNodeLightPath")["Is Shadow Ray"] * (1 - _SHADOW_SHARE))
-    scatter, absorb = (g.node(f"ShaderNodeVolume{kind}", albedo, soot) for kind in ("Scatter", "Absorption"))
-    smoke = _where(g, soot, scatter, absorb)
+    lit = g.node("ShaderNodeVolumePrincipled", Color=albedo, Density=soot, Density_Attribute="", Temperature_Attribute="")
+    smoke = _where(g, soot, lit)
     g.output("Volume", "For the Material Output's Volume", g.node("ShaderNodeAddShader", burning, smoke))

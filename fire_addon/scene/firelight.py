@@ -25,7 +25,7 @@ _STRENGTH = "fire_strength"
 _CELL = 24  # pixels a side, at which a frame is measured
 _WATTS_PER_BRIGHT_AREA = 600.0
 _SHARE_BELOW = 0.88  # The lamp stands high in the flame. Inside a log or a torch's head, EEVEE would shut it in.
-_IN_SMOKE = 0.25  # More would show the lamp as a ball in EEVEE's smoke.
+_IN_SMOKE = 0.1
 _STEADY_SHARE = 0.45  # Embers and hot logs glow too, so the light flickers less than the flame.
 
 
@@ -126,7 +126,6 @@ def add_firelight(scene: bpy.types.Scene, fire: bpy.types.Object, strength: floa
     if (lamp := firelight_of(fire)) is None:
         lamp = cast(bpy.types.Object, stamp(new_lamp(f"{fire.name[:50]} Light", colour, radius), "firelight"))
         lamp.parent = fire
-        cast(bpy.types.Light, lamp.data).volume_factor = _IN_SMOKE
         for collection in fire.users_collection:
             collection.objects.link(lamp)
     light = cast(bpy.types.Light, lamp.data)
@@ -137,6 +136,9 @@ def add_firelight(scene: bpy.types.Scene, fire: bpy.types.Object, strength: floa
     for name, value in ("color", colour), ("shadow_soft_size", radius), ("shadow_maximum_resolution", radius / 12):
         if hasattr(light, name):  # The user may have made it another kind of lamp.
             set_unless_edited(light, name, value)
+    # Inside smoke, the lamp would show as a ball. In Cycles the flames light the smoke themselves.
+    set_unless_edited(lamp, "visible_volume_scatter", not is_volume(fire))
+    set_unless_edited(light, "volume_factor", _IN_SMOKE if is_volume(fire) else 1.0)
     clear_animation(light, "energy")
     if is_volume(fire):
         follow_sequence(light, fire, strength * glow.watts(), glow.loops)

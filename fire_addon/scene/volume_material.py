@@ -19,7 +19,7 @@ from .stamps import stamp
 _BAKED = "fire_baked_look"
 _RANGE, _PALETTE = "Temperature Range", "Palette"
 _COOLEST, _HOTTEST = 0.55, 1.1  # of the setting `temperature`
-_PLACES, _BANDS = (0.1, 0.27, 0.7, 1.0), (0.0, 0.2, 0.36, 0.6)  # of the four colours, on the ramp
+_PLACES, _BANDS = (0.1, 0.28, 0.6, 1.0), (0.0, 0.2, 0.36, 0.6)  # of the four colours, on the ramp
 
 
 def shader_node(material: bpy.types.Material | None) -> bpy.types.Node | None:

@@ -77,8 +77,7 @@ def new_volume(context: bpy.types.Context, name: str) -> bpy.types.Object:
     volume.frame_start = scene.frame_start
     obj = bpy.data.objects.new(name, volume)
     obj.delta_location.z = lift
-    # The firelight does the lighting, without noise.
-    obj.visible_diffuse = obj.visible_volume_scatter = False
+    obj.visible_diffuse = False  # The firelight lights surfaces, without noise.
     add_at_cursor(context, obj)
     return obj
 
