@@ -151,8 +151,13 @@ def test_a_fire_changes_its_form_and_keeps_all_that_the_user_gave_it(scene, flam
     card.constraints.new("COPY_ROTATION").target = parent
     child.parent, child.location, material = card, (0, 0, 1), card.active_material
     compat.set_modifier_inputs(cards.card_modifier(card), {"Start Frame": 7.0})
+    bpy.context.view_layer.objects.active = card
     bpy.ops.fire.add_firelight(strength=3)
     (lamp,) = (obj for obj in card.children if obj != child)
+    bpy.ops.object.mode_set(mode="EDIT")
+    with pytest.raises(RuntimeError, match="'Mine' is in Edit Mode"):
+        bake()
+    bpy.ops.object.mode_set(mode="OBJECT")
     for display, kind in ("VOLUME", "VOLUME"), ("CARD", "MESH"):
         obj = bake(display=display)
         assert [item.type for item in bpy.data.objects if "fire_bake" in item] == [kind] and obj == bpy.context.object
@@ -221,6 +226,17 @@ def test_in_the_default_file_a_volume_stands_on_the_cube(scene):
     bpy.ops.wm.read_homefile(use_factory_startup=True)
     obj = bake(display="VOLUME", width=48, height=48, frames=2)
     assert obj.location[:] == (0, 0, 0) and flame_in_world(obj)[0][:, 2].min() == pytest.approx(1, abs=0.1)
+
+
+def test_the_panel_hides_what_only_a_sheet_shows(scene, flame):
+    from fire_addon.ui.flames.panels import _idle_settings
+
+    sheet_only = {"shutter", "view_turn", "view_tilt", "glow", "retro"}
+    assert sheet_only | {"fps"} <= _idle_settings(bpy.context)
+    scene.fire.export.target = "GODOT"
+    assert _idle_settings(bpy.context) & (sheet_only | {"fps"}) == {"fps"}
+    scene.fire.export.target, flame.display = "BLENDER", "CARD"
+    assert not _idle_settings(bpy.context) & (sheet_only | {"fps"})
 
 
 def test_sparks_fly_in_a_volume(scene, flame):

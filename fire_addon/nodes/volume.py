@@ -58,10 +58,14 @@ def volume_shader(g: Group) -> None:
     # A dimmed yellow is olive, so soot deepens the colour of the flames that it veils.
     extinction = extinction + (1 - colour * colour) * (soot * heat.remap(0, 0.2, 0, _REDDENING))
     glow = g.node("ShaderNodeEmission", Color=light, Strength=brightness)
-    burning = _where(g, flame + blue + heat * soot, g.node("ShaderNodeAddShader", glow, _absorption(g, extinction * g.is_seen())))
+    burning = _where(
+        g, flame + blue + heat * soot, g.node("ShaderNodeAddShader", glow, _absorption(g, extinction * g.is_seen()))
+    )
     # Both renderers scatter light once by default. Paler smoke with thinner shadows looks as if they went on.
     albedo = (smoke_colour * _PALER).at_most(1) * heat.remap(0, 0.2, 1, 0.1)  # Soot is black while it burns.
     soot = soot * (1 - g.node("ShaderNodeLightPath")["Is Shadow Ray"] * (1 - _SHADOW_SHARE))
-    lit = g.node("ShaderNodeVolumePrincipled", Color=albedo, Density=soot, Density_Attribute="", Temperature_Attribute="")
+    lit = g.node(
+        "ShaderNodeVolumePrincipled", Color=albedo, Density=soot, Density_Attribute="", Temperature_Attribute=""
+    )
     smoke = _where(g, soot, lit)
     g.output("Volume", "For the Material Output's Volume", g.node("ShaderNodeAddShader", burning, smoke))

@@ -6,6 +6,7 @@ from typing import cast
 import bpy
 from mathutils import Matrix
 
+from ..errors import InputError
 from ..files.manifest import read_manifest
 from . import cards, compat, volumes
 from .firelight import add_firelight_if_lit, firelight_of, refresh_firelight
@@ -126,6 +127,8 @@ def show_fire(
     """Let a fire's objects play the bake in `folder`, or add its first. The first then stands at `to_world`."""
     scene = cast(bpy.types.Scene, context.scene)
     same = [obj for obj in objects if is_volume(obj) == as_volume]
+    if edited := next((obj for obj in objects if obj.mode == "EDIT"), None):
+        raise InputError(f"'{edited.name}' is in Edit Mode. Leave it, and try again.")
     shown = _show(context, folder, name, same) if same else []
     new_volumes = []
     for old in [obj for obj in objects if obj not in same] if objects else [None]:

@@ -27,7 +27,7 @@ def shader_node(material: bpy.types.Material | None) -> bpy.types.Node | None:
 
 
 def palette_node(material: bpy.types.Material) -> bpy.types.Node | None:
-    return compat.node_tree(material).nodes.get(_PALETTE)
+    return material.node_tree.nodes.get(_PALETTE) if material.node_tree else None
 
 
 def new_material(name: str) -> bpy.types.Material:
