@@ -31,7 +31,7 @@ def test_the_temperature_covers_the_light_and_is_highest_in_the_middle_of_its_th
 
 def test_the_temperature_levels_off_and_is_empty_without_light():
     assert voxels(temperature_grid([sparse("flame", np.full((8, 8, 8), 1e4))], 2000))[1].max() == pytest.approx(2200)
-    assert not len(temperature_grid([sparse("flame", np.zeros((0, 8, 8)))], 2000).leaves)
+    assert not len(temperature_grid([sparse("flame", np.zeros((8, 8, 8)))], 2000).leaves)
 
 
 def test_a_streak_lies_between_its_ends_and_a_ray_across_it_sums_to_its_heat():

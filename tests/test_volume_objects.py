@@ -112,7 +112,9 @@ def test_a_flame_hides_the_sky_but_casts_no_shadow(scene, show):
     bpy.ops.mesh.primitive_plane_add(location=(0, 0, -2))
     bpy.ops.object.light_add(type="SUN")
     add_camera(scene, (0, -5, -1), (0, 0, -2), ortho_scale=0.05)
-    assert np.allclose(seen(), 0.8 / np.pi, rtol=0.05)
+    obj.visible_shadow = True  # as it is with smoke
+    below, obj.hide_render = seen(), True
+    assert below.min() > 0.2 and np.allclose(below, seen(), rtol=0.02)
 
 
 @pytest.mark.parametrize(
@@ -151,7 +153,7 @@ def test_a_new_bake_in_the_same_folder_shows_no_stale_grid_and_keeps_the_users_e
     lamp.location, lamp.data.color, lamp.data.use_shadow = (1, 2, 3), (0, 1, 0), False
     edge, radius = palette_node(material).color_ramp.elements[0], lamp.data.shadow_soft_size
     edge.color = 0, 0, 1, 1
-    assert show([[cube("flame", 4.0, 2 / SIDE), cube("density", 0.0)]], obj) == obj
+    assert show([[cube("flame", 4.0, 2 / SIDE), cube("density", 0.0)]], obj, size=8) == obj
     assert levels_at([1]) == [8] and {grid.name for grid in loaded_grids(obj)} == {"flame", "density"}
     assert (obj.data.frame_start, obj.data.sequence_mode, obj.active_material) == (-3, "EXTEND", material)
     assert obj.children == (lamp,) and lamp.location[:] == (1, 2, 3) and lamp.data.color[:] == (0, 1, 0)

@@ -14,7 +14,7 @@ def _vivid(g: Group, colour: Socket, vividness: Socket) -> Socket:
     """AgX makes a dim yellow olive, and pales what is in the sRGB gamut. EEVEE and the denoiser clip the rest."""
     red, green, blue = colour.x, colour.y, colour.z
     warmth = (red - blue).clamp() * vividness
-    green = green * (1 - warmth * 0.2 * (red > green))
+    green = green * (1 - warmth * 0.24 * (red > green))
     return g.combine(red, green, blue * (1 - warmth) - g.is_seen() * warmth * (green * 0.3 + 0.08))
 
 
@@ -47,7 +47,7 @@ def volume_shader(g: Group) -> None:
     gain = (contrast * (heat * 3.6 - 1.3)).math("EXPONENT") * _GAIN
     light = _vivid(g, colour, vividness) * (flame * gain) + blue * _BLUE_LIGHT
     # No shader can colour a ray by its sum. But if the strongest channel fills up first, thick flames turn yellow.
-    filling = colour * (1.8 - heat * 0.8)
+    filling = (colour * 0.92 + 0.08) * (1.8 - heat * 0.8)
     # The channels that a flame lacks are taken out of the background, or it would be pale against the sky.
     lacking = 1 - colour
     lacking = lacking * lacking * lacking

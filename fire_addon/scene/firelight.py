@@ -25,6 +25,7 @@ _STRENGTH = "fire_strength"
 _CELL = 24  # pixels a side, at which a frame is measured
 _WATTS_PER_BRIGHT_AREA = 600.0
 _SHARE_BELOW = 0.88  # The lamp stands high in the flame. Inside a log or a torch's head, EEVEE would shut it in.
+_BODY_AND_CORE = np.array([0, 0.6, 0.4, 0])  # the shares of a palette's four colours in its light
 _IN_SMOKE = 0.1
 _STEADY_SHARE = 0.45  # Embers and hot logs glow too, so the light flickers less than the flame.
 
@@ -99,11 +100,15 @@ def _volume_glow(obj: bpy.types.Object) -> _Glow:
     if not any(summary.light):
         raise NoFlame(f"'{obj.name}' shows no flame to take the light from.")
     body, blue = (
-        to_linear(stop_colours(dataclasses.replace(settings, palette=palette)))[1]
+        _BODY_AND_CORE @ to_linear(stop_colours(dataclasses.replace(settings, palette=palette)))
         for palette in (settings.palette, "blue")
     )
-    colour = body + (blue - body) * settings.blue_base**2
-    areas = np.array(summary.light) * abs(obj.matrix_world.determinant()) ** (2 / 3)
+    colour = body + (blue - body) * np.interp(settings.blue_base, (0.2, 0.8), (0, 1))
+    # Soot hides most of a thick fire's light, so its bright area levels off at about that of its outline.
+    outline = max(settings.size, 0.3 * settings.flame_height) * settings.flame_height
+    areas = (
+        np.array(summary.light) / (1 + max(summary.light) / outline) * abs(obj.matrix_world.determinant()) ** (2 / 3)
+    )
     return _Glow(colour, (*summary.light_centre[:2], summary.light_top), areas, manifest.loop != "none")
 
 

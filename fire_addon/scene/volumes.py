@@ -98,7 +98,7 @@ def _part_from_others(objects: Sequence[bpy.types.Object]) -> None:
     others = {obj.data for obj in bpy.data.objects if obj not in objects}
     copies = {volume: volume.copy() for volume in map(volume_data, objects) if volume in others}
     for obj in objects:
-        obj.data = copies.get(volume_data(obj), obj.data)  # type: ignore[assignment]
+        obj.data = copies.get(volume_data(obj), obj.data)
 
 
 def _shade(objects: Sequence[bpy.types.Object], name: str, settings: FlameSettings, grids: list[str]) -> None:
