@@ -43,7 +43,7 @@ class Bed(Source):
         return Bounds((-x, -y, -self.below), (x, y, self.height + rise * settings.flame_height))
 
     def bed_bounds(self) -> Bounds:
-        return self.room(0.4, 0)
+        return self.room(0.6, 0)
 
     def noise(self, purpose: str, lives: float, *shape: int) -> PeriodicNoise:
         """No quicker than the frames, which could not show it."""

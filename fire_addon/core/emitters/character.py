@@ -18,7 +18,7 @@ class Character:
     slip: float = 0.38  # what they rise besides, in flame heights a life
     swirl: float = 1.5  # vorticity confinement, per turn-over
     bed_expansion: float = 4  # per turn-over
-    feedback: float = 0  # see `BedModel`
+    starving: float = 0  # see `BedModel`
     burning: float = 1  # scales the rate at which its fuel burns, so that the flames reach their height
     burns_by_climbing: bool = True
 

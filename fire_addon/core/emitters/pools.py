@@ -11,17 +11,19 @@ from ..timing import PeriodicNoise, calmness, random_stream
 from .beds import Shaped
 from .character import Character
 
-_ROOT_SPACING, _ROOT_RADIUS = 0.24, 0.5  # of a tongue, and of that spacing
+_ROOT_SPACING, _ROOT_RADIUS = 0.26, 0.42  # of a tongue, and of that spacing
 _ROOT_RICHNESS, _ROOT_FLICKER, _ROOT_LIVES = 1.6, 0.3, 0.5
 # In flame heights: the underside of the lowest root, how much higher the others are, and how far their rims curl up.
-_LOWEST_ROOT, _ROOT_LIFT, _ROOT_BOWL = 0.035, 0.08, 0.03
-_FADE_IN, _UNDERSIDE = 0.26, 1.8
+_LOWEST_ROOT, _ROOT_LIFT, _ROOT_BOWL = 0.03, 0.11, 0.05
+_FADE_IN, _UNDERSIDE = 0.24, 1.5  # flame heights over which its light sets in; thicknesses over which its fuel does
+_TOP = 1.9  # thicknesses
+_PATCHINESS = 1.05  # of another bed's
 _FEWEST_ROOTS, _MOST_ROOTS = 4, 200
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 _HOT_WIDTH, _HOT_DEPTH = 0.92, 0.09  # of a disc's size
-_FOLLOW, _FEEDBACK, _BED_EXPANSION = 0.38, 2.0, 8.5  # of a campfire
+_FOLLOW, _STARVING, _BED_EXPANSION, _SWIRL = 0.38, 1.9, 8.5, 1.5  # of a campfire
 # Measured: a disc's flame height over its size, and the rate of burning at which the mean flame is that high.
-_SLENDERNESS, _BURNING_RATES = (0.3, 0.6, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0), (1.15, 1.15, 1.13, 1.02, 1.02, 0.93, 0.86, 0.8)
+_SLENDERNESS, _BURNING_RATES = (0.3, 0.6, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0), (1.12, 1.12, 1.13, 1.07, 1.0, 0.86, 0.7, 0.58)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -53,6 +55,11 @@ class Pool(Shaped):
         """How far the fuel between the roots is gone: 0 to 1."""
         return min(1.5 * self.settings.flicker, 1) * (1 - calmness(self.settings))
 
+    @property
+    def patchiness(self) -> float:
+        """The roots part its flames already."""
+        return _PATCHINESS * self.parting**2 * super().patchiness
+
     def _nearest_root(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """On a grid: its number, and the square of the way to it in radii, up to 1."""
         roots, size = self._roots, self.settings.size
@@ -72,14 +79,18 @@ class Pool(Shaped):
         rise = (z - middles[:, :, None]) / thickness
         # The fuel thins out slowly downward, so that its patches keep the outline ragged and moving.
         under = np.clip(1 + rise / (1 + _UNDERSIDE * self.parting), 0, 1).astype(np.float32) ** 3
-        return self.shape(x, y, np.maximum(rise, 0), thinnest) * under
+        # Upward too, or each step would print the bed's top on the flames as a rib.
+        over = smoothstep(_TOP, 0, rise)
+        return self.shape(x, y, np.zeros(1), thinnest) * under * over
 
     def hot_bed(self, x: np.ndarray, y: np.ndarray, z: np.ndarray, thinnest: float) -> np.ndarray:
         return np.sqrt(super().bed(x, y, z, thinnest))
 
     def fuel_supply(self, x: np.ndarray, y: np.ndarray, time: float) -> np.ndarray:
         nearest, way = self._nearest_root(x, y)
-        flare = _ROOT_RICHNESS * (1 + _ROOT_FLICKER * self.settings.flicker * np.tanh(self._roots.flare.at(time)))
+        flare = _ROOT_RICHNESS * (
+            1 + _ROOT_FLICKER * self.parting * self.settings.flicker * np.tanh(self._roots.flare.at(time))
+        )
         return self.opening(time) * (1 + self.parting * (flare[nearest] * (1 - way) ** 2 - 1))
 
     def glow(self, x: np.ndarray, y: np.ndarray, z: np.ndarray) -> np.ndarray:
@@ -115,8 +126,10 @@ class Disc(Pool):
             is_pool=True,
             tallest_tongue=1.5,
             follow=_FOLLOW * min(slenderness, 1) ** 0.25,  # A squat flame is over before the gas is at its fastest.
+            eddies_at_source=0.45,
+            swirl=_SWIRL / max(slenderness, 1),
             bed_expansion=_BED_EXPANSION * max(slenderness, 1) ** 0.55,
-            feedback=_FEEDBACK * max(slenderness, 1) ** 0.7,
+            starving=_STARVING * max(slenderness, 0.8) ** 2,  # A slender flame holds several puffs, which even out.
             burning=float(np.interp(settings.flame_height / settings.size, _SLENDERNESS, _BURNING_RATES)),
         )
 
@@ -156,9 +169,9 @@ class Line(Pool):
             tallest_tongue=1.25,
             follow=0.45,
             slip=0.45,
-            eddy_gain=0.85,
-            eddy_stretch=2.2,
-            burning=1.15,
+            eddy_gain=1.1,
+            eddies_at_source=0.45,
+            burning=1.2,
         )
 
     @property
@@ -166,15 +179,10 @@ class Line(Pool):
         return min(0.3 * self.settings.flame_height, 0.5 * self.settings.size)
 
     def place_roots(self, spacing: float, random: np.random.Generator) -> tuple[np.ndarray, float]:
-        count = min(max(round(self.settings.size / (0.6 * spacing)), 2), _MOST_ROOTS)
+        count = min(max(round(self.settings.size / (0.5 * spacing)), 2), _MOST_ROOTS)
         along = ((np.arange(count) + random.uniform(0.3, 0.7, count)) / count - 0.5) * self.settings.size
         across = 0.17 * self.depth * (-1) ** np.arange(count)
-        return np.column_stack([along, across]), 1.7 * self.settings.size / count
-
-    def layer(self, radius: float, thinnest: float) -> tuple[float, float]:
-        """Thicker than a step's rise, or its thin flames would come off as beads."""
-        middle, thickness = super().layer(radius, thinnest)
-        return middle, 1.6 * thickness
+        return np.column_stack([along, across]), 2.3 * self.settings.size / count
 
     def outward(self, x: np.ndarray, y: np.ndarray, radius: float, thinnest: float) -> np.ndarray:
         return (x / radius) ** 8 * (not self.settings.tile) + (y / max(0.5 * self.depth, thinnest)) ** 2

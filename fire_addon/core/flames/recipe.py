@@ -22,10 +22,10 @@ _VISCOSITY, _LEAST_VISCOSITY = 1.2e-4, 0.12  # m2/s, of hot air; and square cell
 _COOLING = 0.6  # per life or per turn-over, whichever is longer
 _DRAG, _CALM_DRAG, _FLOOR_DRAG, _EDGE_DRAG, _HEATING = 0.1, 1.5, 8.0, 2.5, 20.0  # per turn-over
 _CALM_SLIP = 2.0  # times the usual
-_VIEW_HEIGHT = 0.7  # breadths
+_PUFF_HEIGHT = 0.7  # breadths
 _MIXING, _BURNING, _BURNING_PER_HEIGHT, _EDGE_BURNING = 0.75, 0.235, 0.17, 1.0  # per life
 _FLAME_MARGIN = 0.42  # flame heights
-_EDDY_SPEED, _EDDY_SIZE = 0.11, 0.165  # in tongues, and lives
+_EDDY_SPEED, _EDDY_SIZE = 0.11, 0.145  # in tongues, and lives
 _EDDY_RISE, _DEVELOPED_SPEED, _EDDY_LIFE = 0.55, 1.3, 2.0  # in flame heights, and lives
 _SOOTING, _SOOT_RAMP, _SOOT_EDDY_CELLS, _SOOT_EDDY_SPEED = (
     11.0,
@@ -71,9 +71,9 @@ def _gas(fire: FirePlan, cell: float) -> GasModel:
         bed=BedModel(
             heating=_HEATING / turn_over,
             expansion=character.bed_expansion / turn_over,
-            feedback=character.feedback * (1 - calm),
-            view_height=_VIEW_HEIGHT * character.breadth,
-            soak_seconds=turn_over,
+            starving=character.starving * (1 - calm),
+            puff_height=_PUFF_HEIGHT * character.breadth,
+            usual_seconds=turn_over,
         ),
     )
 

@@ -31,7 +31,7 @@ class Flow(NamedTuple):
 
     field: np.ndarray  # with ghosts: how many cells the gas has come along x, y and z, and its heat
     parcels: list[np.ndarray]  # of each emitter
-    flares: np.ndarray  # for each emitter: how many times its usual fuel its bed gives
+    air: float  # scales the rate at which fuel burns: 0 to 2
 
 
 def _updraught(domain: Domain, triangles: np.ndarray, encloses: np.ndarray) -> np.ndarray:
@@ -57,9 +57,7 @@ class Gas:
         self.state, self._advected, self._curl, self._centred = (domain.field(4) for _ in range(4))
         self._forces, self._wind, self._last_wind = forces, domain.field(3), domain.field(3)
         self.expansion, self._keep, self._axes = domain.field(), self._plan_drag(), domain.axes()
-        self._beds = {
-            n: HotBed(emitter, domain, model.bed) for n, emitter in enumerate(emitters) if emitter.bed_bounds()
-        }
+        self._beds = [HotBed(emitter, domain, model.bed) for emitter in emitters if emitter.bed_bounds()]
         self.projection = Projection(domain, model.lightness, model.tolerance)
         self.walls: Walls | None = None
         self._is_new = True
@@ -117,7 +115,7 @@ class Gas:
         across_threads(kernels.advect, state, advected, self.domain.wraps, share=0.5)
         if self.walls:
             self.walls.keep_heat_apart(state, advected)
-        for bed in self._beds.values():
+        for bed in self._beds:
             bed.feed(advected[HEAT], self.expansion, seconds)
         if len(parcels):
             kernels.stamp_parcels(advected, self.expansion, parcels)
@@ -148,7 +146,7 @@ class Gas:
             self._place_obstacles(self._surfaces, time)
         if self._forces:
             self._blow(time)
-        for bed in self._beds.values():
+        for bed in self._beds:
             bed.open(time)
         thrown, self._is_new = self._parcels(time), False
         parcels = self._in_cells(np.concatenate([new_parcels(0), *thrown]))
@@ -162,7 +160,5 @@ class Gas:
         across_threads(kernels.trace_back, self._centred, flow, self.domain.wraps, share=0.5)
         flow[:HEAT] += self._updraught * np.float32(self.model.slip * self.clock.step_seconds / self.domain.cell)
         kernels.fill_ghosts(flow, False, self.domain.wraps, False)
-        flares = np.ones(len(self._emitters))
-        for index, bed in self._beds.items():
-            flares[index] = bed.flare(self.state[HEAT], self.clock.step_seconds)
-        return Flow(flow, thrown, flares)
+        air = [bed.air(self.state[HEAT], self.clock.step_seconds) for bed in self._beds]
+        return Flow(flow, thrown, sum(air) / len(air) if air else 1.0)

@@ -46,7 +46,7 @@ class Loop(Run):
             if (fading := index - (period - overlap)) >= 0:
                 start, share = lead_in.pop(0), smoothstep(0, overlap + 1, fading + 1)
                 flow.field[:] += (start.field - flow.field) * share
-                flow.flares[:] += (start.flares - flow.flares) * share
+                flow = flow._replace(air=flow.air + (start.air - flow.air) * float(share))
             if index + period < len(steps):
                 kept.append(flow)
             yield flow

@@ -11,9 +11,9 @@ class BedModel:
 
     heating: float = 50  # 1/s: how fast gas in the bed nears a heat of 1
     expansion: float = 0  # share by which that gas grows in a second, as fuel joins it
-    feedback: float = 0  # share more fuel for each share more flame over the bed than usual
-    view_height: float = 0  # metres: the flames up to this height count
-    soak_seconds: float = 1  # what is usual is the mean over about this long
+    starving: float = 0  # share more slowly that fuel burns, for each share more hot gas over the bed than usual
+    puff_height: float = 0  # metres: the gas up to this height counts
+    usual_seconds: float = 1  # what is usual is the mean over about this long
 
 
 @dataclasses.dataclass(frozen=True)

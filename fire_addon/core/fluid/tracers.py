@@ -79,9 +79,12 @@ class _Tracer:
             if surfaces.moves:
                 self._swept = solid_mask(self.lattice, now, surfaces.encloses, surfaces.at(time - seconds))
 
-    def advect(self, step: int, flow: np.ndarray, fed: Iterable[np.ndarray]) -> None:
-        """`fed` holds the (count, 3) bricks that sources will add to."""
+    def advect(self, step: int, flow: np.ndarray, fed: Iterable[np.ndarray], haste: float = 1) -> None:
+        """`fed` holds the (count, 3) bricks that sources will add to. `haste` scales the decay."""
         before, rates, self.layers = self.field, self._rates, self.eddies.at(step)
+        rates = rates._replace(
+            keep=rates.keep**haste, loss=rates.loss * haste, loss_per_climb=rates.loss_per_climb * haste
+        )
         wanted = find_bricks(
             flow, self._splines.cells, self._scale, rates.eddy_push, before.table, self._extents, rates.wraps
         )
@@ -121,13 +124,13 @@ class Fuel(_Tracer):
     def step(self, step: int, flow: Flow) -> SparseField:
         self.place_obstacles(step)
         (x, y, _), time, given = self._axes, self._clock.time(step), []
-        for emitter, bed, flare, thrown in zip(self._emitters, self._beds, flow.flares, flow.parcels, strict=True):
+        for emitter, bed, thrown in zip(self._emitters, self._beds, flow.parcels, strict=True):
             if bed:
-                given.append((emitter, bed, emitter.fuel_supply(x, y, time) * flare))
+                given.append((emitter, bed, emitter.fuel_supply(x, y, time)))
             if len(thrown):
                 given.append((emitter, sources.splat_parcels(thrown, self.lattice, self.solids), self._everywhere))
         fed = [source.live() for _, source, _ in given]
-        self.advect(step, flow.field, fed)
+        self.advect(step, flow.field, fed, flow.air)
         for bricks, (emitter, source, supply) in zip(fed, given, strict=True):
             sources.feed(
                 bricks, _arrays(source), np.ascontiguousarray(supply, np.float32), float(emitter.patchiness),
