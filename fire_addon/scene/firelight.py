@@ -25,7 +25,7 @@ _STRENGTH = "fire_strength"
 _CELL = 24  # pixels a side, at which a frame is measured
 _WATTS_PER_BRIGHT_AREA = 600.0
 _SHARE_BELOW = 0.88  # The lamp stands high in the flame. Inside a log or a torch's head, EEVEE would shut it in.
-_BODY_AND_CORE = np.array([0, 0.6, 0.4, 0])  # the shares of a palette's four colours in its light
+_BODY_AND_CORE = np.array([0, 0.9, 0.1, 0])  # the shares of a palette's four colours in its light
 _IN_SMOKE = 0.1
 _STEADY_SHARE = 0.45  # Embers and hot logs glow too, so the light flickers less than the flame.
 

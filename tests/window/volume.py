@@ -52,6 +52,9 @@ def steps(window):
     yield from bake("VOLUME")
     shading = window.area().spaces.active.shading
     assert shading.type == "MATERIAL" and shading.use_scene_lights
+    for _ in range(6):  # until the viewport has forgotten the grey that it draws while a shader compiles
+        window.area().tag_redraw()
+        yield
     yield from window.screenshot("volume-baked")
     shading.type = "SOLID"  # Software EEVEE would slow every later step.
     sidebar = window.region()
