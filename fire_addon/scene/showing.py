@@ -8,7 +8,7 @@ from mathutils import Matrix
 
 from ..errors import InputError
 from ..files.manifest import read_manifest
-from . import cards, compat, volumes
+from . import cards, compat, soft_depth, volumes
 from .firelight import add_firelight_if_lit, firelight_of, refresh_firelight
 from .placing import select_alone
 from .stamps import discard
@@ -138,6 +138,7 @@ def show_fire(
             _take_place(new, old)
         if as_volume:
             new_volumes.append(new)
+    soft_depth.refresh(scene)
     if to_world:
         stand_at(scene, shown[0], to_world)
     cast(bpy.types.ViewLayer, context.view_layer).update()  # A lamp's power follows its fire's scale.

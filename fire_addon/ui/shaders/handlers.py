@@ -52,14 +52,15 @@ def _follow_edits(scene: Any, depsgraph: Any) -> None:
     if depsgraph.mode != "VIEWPORT" or not _has_our_groups():
         return
     is_drag = any(update.is_updated_transform for update in depsgraph.updates)
-    if depsgraph.id_type_updated("COLLECTION") or not (is_drag or depsgraph.id_type_updated("IMAGE")):
-        soft_depth.refresh(scene)
+    may_have_changed = depsgraph.id_type_updated("COLLECTION") or not (is_drag or depsgraph.id_type_updated("IMAGE"))
     if depsgraph.id_type_updated("MATERIAL"):
         for update in depsgraph.updates:
             if isinstance(material := update.id.original, bpy.types.Material) and not material.library:
                 match_corners(material.node_tree)
         for thing in scene.objects:
             fit_margin(thing)
+    if may_have_changed:
+        soft_depth.refresh(scene)  # Last, since it may delete data that `depsgraph.updates` points to.
 
 
 _HANDLERS = {
