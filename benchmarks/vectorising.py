@@ -21,7 +21,7 @@ def main() -> None:
         for preset in "smoke", "classic", "automaton":
             command(["bake", preset, "--out", f"{folder}/{preset}", "--size", "32", "--frames", "2"])
     for name, module in sorted(sys.modules.items()):
-        for kernel in vars(module).values() if name.startswith("fire_addon.core.flames") else ():
+        for kernel in vars(module).values() if name.startswith("fire_addon.core") else ():
             is_kernel = getattr(kernel, "targetoptions", {}).get("nogil") and kernel.__module__ == name
             kinds = ARITHMETIC.findall("".join(kernel.inspect_asm().values())) if is_kernel else []
             if len(kinds) >= FEWEST:

@@ -31,7 +31,7 @@ SOURCES = {
     "text": "A line of text",
     "object": "The silhouette of a Blender object, seen from the front",
     "explosion": "A burst of fuel that rolls upward",
-    "fireball": "A thrown clump that leaves a trail and explodes where it lands",
+    "fireball": "A thrown ball that leaves a trail and explodes where it lands",
     "flamethrower": "A stream of fuel from a nozzle",
 }
 PALETTES = {
