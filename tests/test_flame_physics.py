@@ -33,13 +33,13 @@ def campfire():
 
 def test_white_cores_stand_beside_dim_red_veils(campfire):
     red, green, blue, alpha = campfire[campfire[..., 3] > 25].T
-    assert (blue > 200).mean() > 0.01 and ((alpha < 200) & (green < 0.5 * red)).mean() > 0.15
+    assert (blue > 200).mean() > 0.005 and ((alpha < 200) & (green < 0.5 * red)).mean() > 0.32
 
 
 def test_tongues_are_rooted_at_different_heights(campfire):
     solid = campfire[..., 3] > 127
     feet = solid[:, :-50:-1].argmax(1)[:, solid[:, -50:].any(1).all(0)]
-    assert feet.std(1).mean() > 1.5 and feet.std(0).mean() > 1
+    assert feet.std(1).mean() > 3.5 and feet.std(0).mean() > 1
 
 
 def test_the_shutter_streaks_the_tips_more_than_the_roots():

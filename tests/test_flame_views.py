@@ -1,13 +1,19 @@
 """A bake from any side, as a volume, and round obstacles."""
 
+import dataclasses
+import re
+
 import numpy as np
 import pytest
 
+from fire_addon.core.emitters.beds import Shaped
+from fire_addon.core.emitters.catalogue import SOURCES
 from fire_addon.core.flames.sequence import light_frames, plan
 from fire_addon.errors import InputError
 from fire_addon.settings.flames import check
 from support.flames import lights, pictures, preset
 from support.fluid import box, quad
+from support.places import ROOT
 
 
 def lit_voxels(light, name="flame"):
@@ -83,3 +89,12 @@ def test_a_mesh_stops_a_throw(name):
     wall = quad((1.5, 0, 0), (0, 9, 0), (0, 0, 9))
     frames = lights(preset(name, frames=12, fps=15, sparks=0), volume=True, obstacles=[wall])
     assert 1.35 < max(lit_voxels(light)[0][:, 0].max(initial=0) for light in frames) < 1.5
+
+
+@pytest.mark.parametrize("solver", ["volume", "classic", "automaton"])
+def test_the_manuals_new_source_is_one_class(solver, monkeypatch):
+    names = {"Shaped": Shaped, "np": np}
+    exec(re.search(r"```py\n(.*?)```", (ROOT / "docs" / "architecture.md").read_text("utf-8"), re.DOTALL)[1], names)
+    monkeypatch.setitem(SOURCES, "square", names["Square"])
+    fire = plan(dataclasses.replace(preset("campfire", solver=solver, sparks=20), source="square"))
+    assert np.mean([light.heat > 0.3 for light in light_frames(fire)]) > 0.03
