@@ -81,9 +81,9 @@ class PeriodicNoise:
         )
         # Slow swells are left out: one that comes once a loop gives the loop away.
         frequency = np.minimum(3.2 * harmonics * seconds / timing.seconds, 4)
-        weights, self._rates = frequency * np.exp(-(frequency**2)), 2j * np.pi * harmonics / timing.seconds
+        self._weights, self._rates = frequency * np.exp(-(frequency**2)), 2j * np.pi * harmonics / timing.seconds
         parts = np.moveaxis(random_stream(settings, purpose).standard_normal((len(harmonics), 2, *shape)), 0, -1)
-        self._waves = (parts[0] + 1j * parts[1]) * weights / np.linalg.norm(weights)
+        self._waves = (parts[0] + 1j * parts[1]) * self._weights / np.linalg.norm(self._weights)
 
     def at(self, time: float) -> np.ndarray:
         return np.asarray((self._waves * np.exp(self._rates * time)).real.sum(-1), np.float32)
@@ -91,6 +91,7 @@ class PeriodicNoise:
     def sampled(self, steps: int) -> np.ndarray:
         """At each of a period's `steps`, along a new first axis."""
         spectrum = np.zeros((*self._waves.shape[:-1], steps // 2 + 2), complex)
-        waves = self._waves[..., : steps // 2 + 1]
+        count = max(1, steps // 2)  # Quicker waves are left out, and the rest make up for them.
+        waves = self._waves[..., :count] * (np.linalg.norm(self._weights) / np.linalg.norm(self._weights[:count]))
         spectrum[..., 1 : waves.shape[-1] + 1] = waves
         return np.moveaxis(np.fft.irfft(spectrum, steps) * steps / 2, -1, 0).astype(np.float32)

@@ -36,7 +36,7 @@ _SOOTING, _SOOT_RAMP, _SOOT_EDDY_CELLS, _SOOT_EDDY_SPEED = (
 _SOOT_LIFE, _SOOT_MARGIN = 2.2, 0.45  # lives and flame heights, for each flame height that the smoke rises
 _SOOT_MIXING, _SOOT_CLEARING, _EDGE_CLEARING = 1.2, 0.3, 3.0  # per life of the soot
 _DRAUGHT_SECONDS, _GUSTS, _SWAY, _CALM_SWAY = 0.35, 0.08, 0.03, 0.25
-_SPIN_UP, _OVERLAP = 3.0, 1.2  # lives of the flame, or turn-overs of a wide one
+_SPIN_UP, _OVERLAP = 2.2, 1.2  # lives of the flame, or turn-overs of a wide one
 
 
 class Draught:

@@ -10,7 +10,7 @@ from .volume import metered_frames
 
 _PROCESS = 250e6  # bytes, of Python, numba and the kernels
 # Shares of the voxels in the flames' room, or in the smoke's, at the fullest frames of the presets.
-_LIVE, _STORED = 0.3, 0.15
+_LIVE, _STORED = 0.3, 0.21
 _FRAMES_IN_FLIGHT, _GAS_FIELDS, _FLOW_FIELDS, _PICTURES = 6, 40, 4, 30
 
 
