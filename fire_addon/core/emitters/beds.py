@@ -38,7 +38,8 @@ class Bed(Source):
 
     def room(self, rise: float, spread: float) -> Bounds:
         settings = self.settings
-        margin = spread * min(settings.flame_height, self.character.tongue) * (0.55 + 0.45 * settings.turbulence)
+        tongue = self.character.tongue if settings.solver == "volume" else settings.flame_height
+        margin = spread * min(settings.flame_height, tongue) * (0.55 + 0.45 * settings.turbulence)
         x, y = 0.5 * settings.size + margin, 0.5 * self.depth + margin
         return Bounds((-x, -y, -self.below), (x, y, self.height + rise * settings.flame_height))
 
