@@ -37,7 +37,8 @@ def main() -> None:
 
         for label in bakes:
             print(f"{label}, compiling: {bake(label)[0]:.1f} s", flush=True)
-        seconds, memory = np.moveaxis([[bake(label) for label in bakes] for _ in range(arguments.turns)], 2, 0)
+        turns = np.array([[bake(label) for label in bakes] for _ in range(arguments.turns)])
+        seconds, memory = turns[..., 0], turns[..., 1]
         for index, label in enumerate(bakes):
             print(f"{label}: {np.median(seconds[:, index]):.2f} s, {memory[:, index].max():.0f} MB")
         for label, ratios in zip(

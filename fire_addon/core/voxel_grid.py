@@ -4,6 +4,8 @@ import dataclasses
 
 import numpy as np
 
+COOLEST, HOTTEST = 0.55, 1.1  # the range of the grid `temperature`, as shares of the setting of that name
+
 
 @dataclasses.dataclass(frozen=True)
 class VoxelGrid:

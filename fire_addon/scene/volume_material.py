@@ -7,6 +7,7 @@ import bpy
 import numpy as np
 
 from ..core.image.palette import stop_colours, to_linear
+from ..core.voxel_grid import COOLEST, HOTTEST
 from ..nodes.builder import Nodes
 from ..nodes.glow import set_stops
 from ..nodes.layout import arrange
@@ -18,7 +19,6 @@ from .stamps import stamp
 
 _BAKED = "fire_baked_look"
 _RANGE, _PALETTE = "Temperature Range", "Palette"
-_COOLEST, _HOTTEST = 0.55, 1.1  # of the setting `temperature`
 _PLACES, _BANDS = (0.1, 0.28, 0.6, 1.0), (0.0, 0.2, 0.36, 0.6)  # of the four colours, on the ramp
 
 
@@ -59,8 +59,8 @@ def follow_bake(material: bpy.types.Material, settings: FlameSettings, grids: Co
         if reader := nodes.get(grid):
             reader.mute = grid not in grids  # Cycles then drops all that follows from it.
     if "kelvin" in changed and (heat := nodes.get(_RANGE)):
-        feed(heat.inputs[1], _COOLEST * settings.temperature)
-        feed(heat.inputs[2], _HOTTEST * settings.temperature)
+        feed(heat.inputs[1], COOLEST * settings.temperature)
+        feed(heat.inputs[2], HOTTEST * settings.temperature)
     if "palette" in changed and (palette := nodes.get(_PALETTE)):
         shape, places = ("CONSTANT", _BANDS) if settings.palette == "toon" else ("LINEAR", _PLACES)
         palette.color_ramp.interpolation = shape

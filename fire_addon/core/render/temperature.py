@@ -9,9 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..sparse import BRICK
-from ..voxel_grid import VoxelGrid
+from ..voxel_grid import COOLEST, HOTTEST, VoxelGrid
 
-_COOLEST, _HOTTEST = 0.55, 1.1  # of the flame's temperature
 _HOTTEST_HEAT = 1.5
 # Each coarser level counts for less than 1 / distance² would have it, which keeps veils dark beside a bright core.
 _FINEST_WEIGHT, _FALL_OFF = 5.0, 0.45
@@ -62,6 +61,6 @@ def temperature_grid(lights: Sequence[VoxelGrid], kelvin: float) -> VoxelGrid:
     is_near = _as_leaves(_blurred(light) > 0, BRICK)
     live = np.argwhere(is_near.any(axis=(3, 4, 5)))
     heat = _as_leaves(_mean_ray_sum(light, voxel, _FINEST_WEIGHT), BRICK)[*live.T]
-    share = _COOLEST + (_HOTTEST - _COOLEST) * np.minimum(heat / _HOTTEST_HEAT, 1)
+    share = COOLEST + (HOTTEST - COOLEST) * np.minimum(heat / _HOTTEST_HEAT, 1)
     values = (kelvin * share * is_near[*live.T]).astype(np.float32)
     return VoxelGrid("temperature", voxel, (x, y, z), (live + low).astype(np.int32), values)
