@@ -98,3 +98,12 @@ def test_the_manuals_new_source_is_one_class(solver, monkeypatch):
     monkeypatch.setitem(SOURCES, "square", names["Square"])
     fire = plan(dataclasses.replace(preset("campfire", solver=solver, sparks=20), source="square"))
     assert np.mean([light.heat > 0.3 for light in light_frames(fire)]) > 0.03
+
+
+def test_a_hearth_under_the_fire_leaves_its_flames_as_they_were():
+    def light_and_height(obstacles):
+        frames = lights(preset("campfire", frames=32), volume=True, obstacles=obstacles)
+        places, watts = map(np.concatenate, zip(*map(lit_voxels, frames), strict=True))
+        return len(watts), np.average(places[:, 2], weights=watts)
+
+    assert light_and_height([box(np.array([0, 0, -0.1]), (3, 3, 0.1))]) == pytest.approx(light_and_height([]), rel=0.15)

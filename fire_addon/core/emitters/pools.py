@@ -22,8 +22,10 @@ _FEWEST_ROOTS, _MOST_ROOTS = 4, 200
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 _HOT_WIDTH, _HOT_DEPTH = 0.92, 0.09  # of a disc's size
 _FOLLOW, _STARVING, _BED_EXPANSION, _SWIRL = 0.38, 1.9, 8.5, 1.5  # of a campfire
-# Measured: a disc's flame height over its size, and the rate of burning at which the mean flame is that high.
-_SLENDERNESS, _BURNING_RATES = (0.3, 0.6, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0), (1.12, 1.12, 1.13, 1.07, 1.0, 0.86, 0.7, 0.58)
+# Measured for each flame height over a disc's size: the rate of burning at which the mean flame is that high, and the
+# share by which it must be slower on an even bed, which lacks the roots' rich fuel.
+_SLENDERNESS = 0.3, 0.6, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0
+_BURNING = (1.12, 1.12, 1.13, 1.05, 1.0, 0.86, 0.7, 0.58), (0.45, 0.45, 0.38, 0.3, 0.22, 0.08, 0, 0)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -57,7 +59,7 @@ class Pool(Shaped):
 
     @property
     def patchiness(self) -> float:
-        """The roots part its flames already."""
+        """Less where its roots run together: in one slender flame, patches would drown the pulse."""
         return _PATCHINESS * self.parting**2 * super().patchiness
 
     def _nearest_root(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -119,6 +121,8 @@ class Disc(Pool):
     @property
     def character(self) -> Character:
         settings, slenderness = self.settings, self._slenderness
+        evenness = (1 - calmness(settings)) ** 2 - super().parting ** 2
+        rooted, slower = (np.interp(settings.flame_height / settings.size, _SLENDERNESS, row) for row in _BURNING)
         return Character(
             breadth=settings.size,
             tongue=settings.flame_height / math.sqrt(slenderness),
@@ -130,7 +134,7 @@ class Disc(Pool):
             swirl=_SWIRL / max(slenderness, 1),
             bed_expansion=_BED_EXPANSION * max(slenderness, 1) ** 0.55,
             starving=_STARVING * max(slenderness, 0.8) ** 2,  # A slender flame holds several puffs, which even out.
-            burning=float(np.interp(settings.flame_height / settings.size, _SLENDERNESS, _BURNING_RATES)),
+            burning=float(rooted * (1 - slower * evenness)),
         )
 
     @property

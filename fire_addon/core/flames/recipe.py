@@ -22,6 +22,7 @@ _VISCOSITY, _LEAST_VISCOSITY = 1.2e-4, 0.12  # m2/s, of hot air; and square cell
 _COOLING = 0.6  # per life or per turn-over, whichever is longer
 _DRAG, _CALM_DRAG, _FLOOR_DRAG, _EDGE_DRAG, _HEATING = 0.1, 1.5, 8.0, 2.5, 20.0  # per turn-over
 _CALM_SLIP = 2.0  # times the usual
+_HEARTH = 0.04  # flame heights
 _PUFF_HEIGHT = 0.7  # breadths
 _MIXING, _BURNING, _BURNING_PER_HEIGHT, _EDGE_BURNING = 0.75, 0.235, 0.17, 1.0  # per life
 _FLAME_MARGIN = 0.42  # flame heights
@@ -68,6 +69,7 @@ def _gas(fire: FirePlan, cell: float) -> GasModel:
         edge_drag=_EDGE_DRAG / turn_over,
         follow=character.follow,
         slip=character.slip * (1 + (_CALM_SLIP - 1) * calm) * settings.flame_height / life,
+        slip_from=_HEARTH * settings.flame_height,
         bed=BedModel(
             heating=_HEATING / turn_over,
             expansion=character.bed_expansion / turn_over,

@@ -34,12 +34,16 @@ class Flow(NamedTuple):
     air: float  # scales the rate at which fuel burns: 0 to 2
 
 
-def _updraught(domain: Domain, triangles: np.ndarray, encloses: np.ndarray) -> np.ndarray:
+def _updraught(domain: Domain, triangles: np.ndarray, encloses: np.ndarray, floor: float) -> np.ndarray:
     """A unit flow up through the floor, which goes round the obstacles without compressing. At the cells' centres."""
     porous = dataclasses.replace(domain, ground=False)
     state, centred = porous.field(4), porous.field(4)
     state[Z] = 1
-    walls = Walls(porous, triangles, np.zeros_like(triangles), encloses)
+    sunk = triangles.copy()
+    sunk[..., Z] = np.where(
+        sunk[..., Z] < floor, np.minimum(sunk[..., Z], domain.corner[Z] - domain.cell), sunk[..., Z]
+    )
+    walls = Walls(porous, sunk, np.zeros_like(triangles), encloses)
     Projection(porous, 0, _UPDRAUGHT_TOLERANCE).project(state, porous.field(), walls)
     kernels.add_centred(state, 1.0, centred, True)
     return centred[:HEAT]
@@ -93,7 +97,7 @@ class Gas:
         self.walls = Walls(self.domain, now, velocities, surfaces.encloses)
         self._solids = solid_mask(self.domain.lattice(1), now, surfaces.encloses)
         if self.model.slip:
-            self._updraught = _updraught(self.domain, now, surfaces.encloses)
+            self._updraught = _updraught(self.domain, now, surfaces.encloses, self.model.slip_from)
 
     def _parcels(self, time: float) -> list[np.ndarray]:
         """Each emitter's, without those that an obstacle has stopped."""

@@ -31,6 +31,7 @@ class GasModel:
     # A flame's sheet lies between the fast core and the still air, which the cells cannot tell apart.
     follow: float = 1  # the share of the gas's velocity at which fuel and soot move
     slip: float = 0  # m/s that they rise besides
+    slip_from: float = 0  # metres of height. Obstacles below it are a floor, through which that updraught comes
     tolerance: float = 1e-3  # among obstacles: the share of its volume that a cell may gain or lose in a step
     bed: BedModel = BedModel()
 
