@@ -277,13 +277,12 @@ def test_the_fire_flickers_on_its_surroundings_alike_in_both_engines(scene):
     solve()
     scene.frame_set(100)
     cycles, eevee = (
-        render(scene, engine, (48, 48), samples)[..., :3] for engine, samples in (("CYCLES", 24), ("EEVEE", 1))
+        render(scene, engine, (48, 48), samples)[..., :3] for engine, samples in (("CYCLES", 24), ("EEVEE", 8))
     )
-    for part in np.s_[38:], np.s_[8:30, 14:34]:
-        assert (
-            cycles[part][..., 0].mean() > 0.05
-            and 0.75 < eevee[part][..., :2].mean() / cycles[part][..., :2].mean() < 1.25
-        )
+    # Where the flames have soft edges, Cycles shows them dimmer; docs/burning.md states that limit.
+    for part, most in (np.s_[38:], 1.25), (np.s_[8:30, 14:34], 1.5 if bpy.app.version >= (5, 1) else 1.25):
+        assert cycles[part][..., 0].mean() > 0.05
+        assert 0.75 < eevee[part][..., :2].mean() / cycles[part][..., :2].mean() < most
     red, green, blue = render(scene, size=(48, 48), samples=8, display=True)[14:22, 20:28, :3].mean(axis=(0, 1))
     assert red > 0.6 and green - blue > 0.15, "orange under AgX, and not pink"
     power = []

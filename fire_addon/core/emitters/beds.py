@@ -136,7 +136,15 @@ class Point(Shaped):
 
     @property
     def character(self) -> Character:
-        return dataclasses.replace(super().character, is_compact=True, tallest_tongue=1.4, follow=0.33, slip=0.42)
+        return dataclasses.replace(
+            super().character,
+            is_compact=True,
+            tallest_tongue=1.3,
+            follow=0.42,
+            eddy_gain=0.75,
+            burning=0.92,
+            highlight=1.1,
+        )
 
     @property
     def below(self) -> float:

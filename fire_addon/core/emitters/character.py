@@ -30,4 +30,5 @@ class Character:
     soot_from: float = 0.15  # flame heights: below that, soot would hide the flames that make it
     soot_coarsening: int = 2  # 1 where the smoke is the picture
     spark_lift: float = 1
+    highlight: float = 1.25  # the heat that the exposure gives its bright parts
     contrast: float = 1  # the exponent of its light in a picture

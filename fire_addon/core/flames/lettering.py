@@ -28,6 +28,9 @@ class Lettering:
     def _picture(self) -> np.ndarray:
         """The shape as the view shows it."""
         view, size = self._fire.framing.view, self._fire.settings.size
+        if view.is_square_on:
+            up, across = view.frame.centres(view.rows, view.columns)
+            return place_mask(self._mask, up[::-1], across, size, 0)
         if abs(np.linalg.det(view.axes[:2, ::2])) < _EDGE_ON:
             return np.zeros((view.rows, view.columns), np.float32)
         pixel = max(view.frame.height / view.rows, size / 4096)

@@ -22,7 +22,7 @@ from .recipe import Draught, Recipe, plan_recipe
 
 _EXTINCTION = 22  # per flame height, in a soot of 1
 _METERED_LIVES, _MOST_METERED_PIXELS = 2, 1 << 26
-_METERED_SHARE, _METERED_HEAT = 95, 1.25  # That many per cent of the flame's pixels get less than this heat.
+_METERED_SHARE = 95  # per cent of the flame's pixels, which get less than the highlight's heat
 
 
 def _obstacle(fire: FirePlan, triangles: np.ndarray) -> Obstacle:
@@ -66,7 +66,7 @@ def _exposure(fire: FirePlan, metered: list[LightLayers]) -> float:
     some = np.s_[:: (stride := max(1, fire.settings.height // 128)), ::stride]
     light = np.array([view.heat[some] + (0 if view.blue is None else view.blue[some]) for view in metered])
     if light.any():
-        return _METERED_HEAT / float(np.percentile(light[light > 0.02 * light.max()], _METERED_SHARE))
+        return fire.source.character.highlight / float(np.percentile(light[light > 0.02 * light.max()], _METERED_SHARE))
     if fire.obstacles:
         raise InputError("The obstacles smother the fire: no flame gets out of them. Move the fire clear of them.")
     return 1

@@ -18,7 +18,7 @@ from .simulate import Run
 from .tracers import lifetime
 
 _SEAM_STEPS = 4
-_LIVED = 0.65  # of the longest possible life. Real fuel is leaner than that, and climbs, and leaves
+_LIVED = 0.8  # of the longest possible life. Real fuel is leaner than that, and climbs, and leaves
 
 
 def warmed_up(clock: Clock, physics: Physics) -> Clock:

@@ -17,7 +17,6 @@ from .view import OrthographicView
 
 TILE = 2 * WIDTH  # pixels a side
 _LARGEST_PIXEL = 0.8  # voxels: a larger one would alias
-_SQUARE_ON = np.array([[1, 0, 0], [0, 0, 1], [0, 1, 0]])
 
 
 class Slicing(NamedTuple):
@@ -92,7 +91,7 @@ class Shear:
         """From the sheared picture to the view's, top row first."""
         view, samples, pixel = self.view, self.samples, self.rows[1] - self.rows[0]
         rows, columns = view.rows * samples, view.columns * samples
-        if np.array_equal(view.axes, _SQUARE_ON):
+        if view.is_square_on:
             layer = layer[rows - 1 :: -1, :columns]
         else:
             to_plane = np.linalg.inv(view.axes[1::-1, self.axes[1:]])

@@ -44,6 +44,10 @@ class OrthographicView:
     rows: int
     columns: int
 
+    @property
+    def is_square_on(self) -> bool:
+        return np.array_equal(self.axes, view_axes(0, 0))
+
     def pixels(self, points: np.ndarray) -> np.ndarray:
         """Points (..., 3) as (..., 2): row from the top, and column. A pixel's centre is a whole number."""
         right, up = np.moveaxis(np.einsum("...i,ai->...a", points, self.axes[:2]), -1, 0)
