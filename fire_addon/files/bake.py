@@ -24,11 +24,6 @@ def file_names(frames: int) -> list[str]:
     return [*map(frame_name, range(frames)), SHEET, PREVIEW, manifest.NAME]
 
 
-def baked_files(folder: Path) -> list[str]:
-    """What the bake in `folder` wrote, which is all that the next one may replace."""
-    return [*manifest.read_manifest(folder).files, manifest.NAME] if (folder / manifest.NAME).exists() else []
-
-
 def write_pictures(folder: Path, frames: Iterable[np.ndarray], layout: Layout, fps: float) -> None:
     """Each frame is uint8 RGBA of (height, width, 4), top row first. Each kind of file has its own threads."""
     (folder / "frames").mkdir(exist_ok=True)

@@ -160,6 +160,11 @@ def read_manifest(folder: Path) -> Manifest:
     return Manifest(**{key: table[key] for key in _CHECKS if key in table}, volume=volume)  # type: ignore[arg-type]
 
 
+def baked_files(folder: Path) -> list[str]:
+    """What the bake in `folder` wrote, which is all that the next one may replace."""
+    return [*read_manifest(folder).files, NAME] if (folder / NAME).exists() else []
+
+
 def write_table(path: Path, table: Mapping[str, object]) -> None:
     """One key a line. A key whose value is None is left out."""
     lines = [f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in table.items() if value is not None]

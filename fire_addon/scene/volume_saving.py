@@ -4,7 +4,7 @@ from pathlib import Path
 
 import bpy
 
-from ..files.bake import baked_files
+from ..files.manifest import baked_files
 from ..files.volume import volume_name
 from .fires import bakes_beside, numbered_folders, unsaved_bakes
 from .paths import stored_path

@@ -10,9 +10,9 @@ import numpy as np
 from ...core.outline import WHOLE_FRAME, outline_of
 from ...core.sheets.passes import Frame
 from ...files import engines
-from ...files.bake import baked_files, file_names, frame_name, write_pictures
+from ...files.bake import file_names, frame_name, write_pictures
 from ...files.engines.description import MANIFEST, pass_names
-from ...files.manifest import Manifest, write_manifest
+from ...files.manifest import Manifest, baked_files, write_manifest
 from ...files.staging import staged
 from ...files.volume import VolumeWriter, volume_name
 from ...settings.export import TARGETS, ExportSettings

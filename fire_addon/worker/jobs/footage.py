@@ -10,9 +10,8 @@ from ...core.sheets.colour import as_light, as_pixels
 from ...core.sheets.footage import looped, overlap_frames, without_black
 from ...core.sheets.passes import Frame
 from ...errors import InputError
-from ...files.bake import baked_files
 from ...files.footage import common_size, find_frames, read_frame
-from ...files.manifest import Manifest
+from ...files.manifest import Manifest, baked_files
 from ...settings.flames import FlameSettings, check, warnings
 from ...settings.grid import sheet_grid
 from ...settings.schema import as_values
