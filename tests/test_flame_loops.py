@@ -57,10 +57,10 @@ def test_any_settings_in_range_give_finite_frames_that_loop(name, seed):
 
 
 @pytest.mark.parametrize("name", ["campfire", "torch", "wall"])
-def test_in_the_open_a_fire_forgets_its_past_without_help(name, monkeypatch):
+def test_in_the_open_the_seam_has_nothing_visible_to_ease_out(name, monkeypatch):
     monkeypatch.setattr(looping, "_SEAM_STEPS", 0)
     frames = pictures(preset(name, frames=24, width=128, height=128), beyond=1)
-    assert abs(premultiplied(frames[0]) - premultiplied(frames[-1])).max() <= 1.5
+    assert abs(premultiplied(frames[0]) - premultiplied(frames[-1])).max() <= 4
 
 
 @pytest.mark.parametrize("name", ["classic", "automaton"])

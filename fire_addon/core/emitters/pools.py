@@ -25,7 +25,7 @@ _FOLLOW, _STARVING, _BED_EXPANSION, _SWIRL = 0.38, 1.9, 8.5, 1.5  # of a campfir
 # Measured for each flame height over a disc's size: the rate of burning at which the mean flame is that high, and the
 # share by which it must be slower on an even bed, which lacks the roots' rich fuel.
 _SLENDERNESS = 0.3, 0.6, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0
-_BURNING = (1.12, 1.12, 1.13, 1.05, 1.0, 0.86, 0.7, 0.58), (0.38, 0.38, 0.33, 0.24, 0.19, 0.07, 0, 0)
+_BURNING = (1.1, 1.07, 1.06, 1.0, 0.95, 0.83, 0.69, 0.58), (0.37, 0.35, 0.29, 0.2, 0.15, 0.04, 0, 0)
 
 
 @dataclasses.dataclass(frozen=True)

@@ -102,7 +102,7 @@ class FIRE_PT_bake(FirePanel):
             layout.operator("fire.edit_fire", icon="GREASEPENCIL")
         job = JobOperator.running.get("fire.bake") or DRAFT.job
         if job and job.progress.activity == COMPILING:
-            draw_message(layout, context, f"{COMPILING}: up to half a minute.", "TIME")
+            draw_message(layout, context, f"{COMPILING}: about half a minute.", "TIME")
         for message in (problem, *GALLERY.problems):
             if message:
                 draw_message(layout, context, message, "ERROR")
