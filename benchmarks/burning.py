@@ -123,14 +123,14 @@ def burning_scene(meshes: list[tuple[Any, Any]]) -> tuple[Any, list[Any]]:
         mesh = bpy.data.meshes.new("Sheet")
         mesh.from_pydata(positions.tolist(), [], quads.tolist())
         scene.collection.objects.link(bpy.data.objects.new("Sheet", mesh))
-    things = list(scene.objects)
+    objects = list(scene.objects)
     ops.object.select_all(action="SELECT")
     ops.fire.apply_material(preset="wood")
-    for thing in things:
-        thing.fire.detail = 0
+    for obj in objects:
+        obj.fire.detail = 0
     ops.fire.ignite(location=(0, 0, 0), frame=1)
     ops.fire.solve()  # warms the worker, and bakes the template
-    return scene, things
+    return scene, objects
 
 
 def scene() -> None:
@@ -159,14 +159,14 @@ def playback() -> None:
 
     ops: Any = bpy.ops
     for count, most in (317, 3), (1001, 20):
-        scene, (thing,) = burning_scene([sheet(count)])
+        scene, (obj,) = burning_scene([sheet(count)])
         for other in scene.objects:
-            other.hide_viewport = other != thing
+            other.hide_viewport = other != obj
         show(
             f"Playback of the burn state, {count**2:,} vertices", frame_milliseconds(scene, range(60, 160)), "ms", most
         )
-    scene, (thing,) = burning_scene([sheet(317)])
-    thing.fire.flame_density, scene.fire.viewport_share, scene.fire.flame_budget = 50, 1, 1100
+    scene, (obj,) = burning_scene([sheet(317)])
+    obj.fire.flame_density, scene.fire.viewport_share, scene.fire.flame_budget = 50, 1, 1100
     ops.fire.solve()
 
     def flames(frame: int) -> int:

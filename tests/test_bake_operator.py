@@ -11,7 +11,7 @@ TINY = {"width": 48, "height": 48, "frames": 4}
 
 
 def cards(scene):
-    return [thing for thing in scene.objects if "fire_bake" in thing]
+    return [obj for obj in scene.objects if "fire_bake" in obj]
 
 
 def test_baking_again_updates_the_card_and_another_fire_gets_its_own(scene, tmp_path):

@@ -55,18 +55,16 @@ def strips(scene, materials):
     """Upright strips 2 m long, from the top down, in which fire runs from left to right. Each is 12 pixels high."""
     add_camera(scene, ortho_scale=2)
     evenly(scene, 24)
-    things = []
+    objects = []
     for index, (preset, settings) in enumerate(materials):
         height = 0.25 * (len(materials) / 2 - index - 0.5)
         positions, triangles = grid(2, upright=True)
-        things.append(thing := add_mesh(positions * (2, 1, 0.24) + (0, 0, height), triangles))
+        objects.append(obj := add_mesh(positions * (2, 1, 0.24) + (0, 0, height), triangles))
         if preset:
-            burnable(
-                thing, preset, **BARE, **settings, irregularity=0, ignitable_distance=0, speed_sideways=10, fuel=40
-            )
+            burnable(obj, preset, **BARE, **settings, irregularity=0, ignitable_distance=0, speed_sideways=10, fuel=40)
             ignite((-1, 0, height))
     solve()
-    return things
+    return objects
 
 
 def test_the_stages_follow_each_other_and_objects_that_share_a_material_differ(scene):
@@ -77,9 +75,9 @@ def test_the_stages_follow_each_other_and_objects_that_share_a_material_differ(s
     )
     rows = [("wood", {}), (None, {}), ("paper", {}), ("wood", own), ("wood", swapped)]
     rows += [("wood", {"emissiveness_min": 0, "emissiveness_max": 0})]
-    things = strips(scene, rows)
-    for thing in things:
-        thing.data.materials.append(shared)
+    objects = strips(scene, rows)
+    for obj in objects:
+        obj.data.materials.append(shared)
     solve()
     scene.render.film_transparent = True
     scene.frame_set(151)  # The front is at x = 0.5, which is column 72.
@@ -123,10 +121,10 @@ def test_a_render_at_other_subdivision_levels_shows_the_same_burn(scene, own_fla
 
 @pytest.mark.parametrize("preset", ["wood", "paper", "plastic", "rubber"])
 def test_each_material_deforms_in_its_own_way_and_only_once_it_burns(scene, preset):
-    thing = burnable(primitive("plane" if preset == "paper" else "uv_sphere"), preset, detail=48)
+    obj = burnable(primitive("plane" if preset == "paper" else "uv_sphere"), preset, detail=48)
     ignite((0, 0, -1), frame=10)
     solve()
-    rest, early, late = (read(thing, "position", frame) for frame in (1, 9, 250))
+    rest, early, late = (read(obj, "position", frame) for frame in (1, 9, 250))
     radii = np.linalg.norm(late, axis=1) / np.maximum(np.linalg.norm(rest, axis=1), 1e-9)
     assert np.array_equal(rest, early)
     assert {
@@ -135,8 +133,8 @@ def test_each_material_deforms_in_its_own_way_and_only_once_it_burns(scene, pres
         "plastic": late[:, 2].max() < 0.6 and late[:, 2].min() >= -1.001,
         "rubber": radii.min() > 0.999 and radii.max() > 1.03 and np.median(radii) < 1.02,
     }[preset]
-    thing.fire.deformation_max *= 2
-    assert np.allclose(read(thing, "position") - rest, 2 * (late - rest), atol=1e-4)
+    obj.fire.deformation_max *= 2
+    assert np.allclose(read(obj, "position") - rest, 2 * (late - rest), atol=1e-4)
 
 
 def test_flames_stand_where_it_burns_follow_the_object_lean_and_die(scene, own_flame):
@@ -221,7 +219,7 @@ def test_flames_fade_into_what_cuts_them(scene, own_flame):
     ignite((0, 0, 0))
     solve()
     scene.frame_set(40)
-    effects = next(thing for thing in scene.objects if thing.name.endswith("Flames"))
+    effects = next(obj for obj in scene.objects if obj.name.endswith("Flames"))
     effects.visible_raycast = True  # as in a file from Blender 4
     soft_depth.refresh(scene)
     plane.visible_camera = False
@@ -340,7 +338,7 @@ def test_the_demo_tells_its_story_and_renders_alone_without_the_addon(scene, tmp
     monkeypatch.setattr(solving, "flame_card", with_own_flame)  # Four bakes would take most of the suite's time.
     bpy.ops.fire.add_demo_scene()
     demo = bpy.context.scene
-    fires = {thing.name: thing.fire for thing in demo.objects if thing.fire.preset}
+    fires = {obj.name: obj.fire for obj in demo.objects if obj.fire.preset}
     assert not scene.objects and fires["Table"].lit_by == "Curtain" and fires["Paper"].lit_by == "Table"
     assert all(fire.reached > 0.99 and fire.last_frame < demo.frame_end for fire in fires.values())
     can = demo.objects["Metal Can"]

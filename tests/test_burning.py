@@ -25,13 +25,13 @@ from support.sheets import numbered_frames, write_bake
 bpy = pytest.importorskip("bpy", reason="bpy has wheels for Python 3.11 and 3.13 only")
 
 
-def burns_through(thing):
-    return read(thing, "fire_burnout").max() < NEVER
+def burns_through(obj):
+    return read(obj, "fire_burnout").max() < NEVER
 
 
-def largest_jump(thing, values):
+def largest_jump(obj, values):
     """Between the two ends of an edge, as a share of the whole range."""
-    mesh = thing.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+    mesh = obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
     edges = np.empty((len(mesh.edges), 2), np.int32)
     mesh.edges.foreach_get("vertices", edges.ravel())
     return np.abs(np.diff(values[edges])).max() / np.ptp(values)
@@ -69,14 +69,14 @@ def new_material(name):
 )  # fmt: skip
 def test_a_coarse_mesh_of_any_size_shows_a_smooth_burn_within_the_range(scene, kind, scale, metres):
     scene.unit_settings.scale_length = metres
-    thing = primitive(kind)
-    thing.scale, before = scale, len(thing.data.vertices)
-    burnable(thing)
+    obj = primitive(kind)
+    obj.scale, before = scale, len(obj.data.vertices)
+    burnable(obj)
     ignite(np.multiply(scale, (1, -1, -1)))
     solve()
-    ignition, burnout = read(thing), read(thing, "fire_burnout")
-    assert len(thing.data.vertices) == before and len(ignition) > 4000
-    assert ignition.min() == pytest.approx(1) and 200 < burnout.max() <= 250 and largest_jump(thing, ignition) < 0.1
+    ignition, burnout = read(obj), read(obj, "fire_burnout")
+    assert len(obj.data.vertices) == before and len(ignition) > 4000
+    assert ignition.min() == pytest.approx(1) and 200 < burnout.max() <= 250 and largest_jump(obj, ignition) < 0.1
     assert np.median(burnout - ignition) > 15, "flames need time to show"
 
 
@@ -116,26 +116,26 @@ def test_density_frame_rate_scale_and_units_leave_arrival_times_alone(scene, cut
 @pytest.mark.parametrize("name", ["spot", "suzanne", "teapot", "beetle", "stanford-bunny"])
 def test_public_meshes_burn(scene, name):
     bpy.ops.wm.obj_import(filepath=str(shared(f"meshes/{name}.obj")))
-    things = [burnable(thing) for thing in bpy.context.selected_objects]
+    objects = [burnable(obj) for obj in bpy.context.selected_objects]
     ignite((0, 0, -100))
     solve()
-    ignition = np.concatenate([read(thing) for thing in things])
+    ignition = np.concatenate([read(obj) for obj in objects])
     assert (ignition <= 250).mean() > 0.99
-    assert all(np.isfinite(read(thing, "position", 150)).all() for thing in things)
+    assert all(np.isfinite(read(obj, "position", 150)).all() for obj in objects)
 
 
 def test_a_ragged_mesh_burns_and_its_seams_stay_shut(scene):
     positions = [(0, 0, 0), (1, 0, 0), (1, 1, 0), (0.5, 0.3, 0), (0, 1, 0), (1, 0, 0), (2, 0, 0), (2, 1, 0), (1, 1, 0)]
     positions += [(1, 0.5, 1), (1, 0.5, -1), (2, 0.5, 0), (3, 0, 0), (9, 9, 9)]
     faces = [(0, 1, 2, 3, 4), (5, 6, 7, 8), (1, 2, 9), (1, 2, 10), (6, 11, 7)]
-    thing = add_mesh(positions, faces, edges=[(6, 12)])
+    obj = add_mesh(positions, faces, edges=[(6, 12)])
     for material in new_material("A"), None, new_material("B"):
-        thing.data.materials.append(material)
-    burnable(thing, "fabric", ignitable_distance=0, burn_away=0)
+        obj.data.materials.append(material)
+    burnable(obj, "fabric", ignitable_distance=0, burn_away=0)
     ignite((0, 0, 0))
     solve()
-    assert (read(thing) >= NEVER).sum() == 1, "only the loose vertex is left"
-    rest, curled = read(thing, "position", 1), read(thing, "position", 250)
+    assert (read(obj) >= NEVER).sum() == 1, "only the loose vertex is left"
+    rest, curled = read(obj, "position", 1), read(obj, "position", 250)
     assert np.isfinite(curled).all() and np.abs(curled - rest).max() > 0.01
     assert np.allclose(curled[[1, 2]], curled[[5, 8]])
 
@@ -143,9 +143,9 @@ def test_a_ragged_mesh_burns_and_its_seams_stay_shut(scene):
 def test_objects_that_share_a_mesh_burn_independently(scene):
     first = primitive("cube")
     second, plain = first.copy(), first.copy()
-    for place, thing in enumerate((second, plain), 1):
-        scene.collection.objects.link(thing)
-        thing.location.x = 5 * place
+    for place, obj in enumerate((second, plain), 1):
+        scene.collection.objects.link(obj)
+        obj.location.x = 5 * place
     burnable(first), burnable(second, "paper")
     ignite((0, 0, 1))
     solve()
@@ -153,30 +153,30 @@ def test_objects_that_share_a_mesh_burn_independently(scene):
     assert first.data == second.data and not first.data.materials and "fire_ignition" not in first.data.attributes
 
 
-def rigged(thing):
+def rigged(obj):
     """The half at positive x follows a bone."""
     bpy.ops.object.armature_add()
     rig = bpy.context.object
-    moving = [vertex.index for vertex in thing.data.vertices if vertex.co.x > 0]
-    thing.vertex_groups.new(name="Bone").add(moving, 1, "REPLACE")
-    thing.modifiers.new("Armature", "ARMATURE").object = rig
+    moving = [vertex.index for vertex in obj.data.vertices if vertex.co.x > 0]
+    obj.vertex_groups.new(name="Bone").add(moving, 1, "REPLACE")
+    obj.modifiers.new("Armature", "ARMATURE").object = rig
     return rig.pose.bones[0]
 
 
 def test_the_burn_sticks_to_a_mirrored_posed_and_keyed_surface(scene):
-    thing = add_mesh(*grid(5, centre=(0.5, 0, 0)))
-    burnable(thing, deformation_max=0)
-    thing.modifiers.new("Mirror", "MIRROR")
-    keyframe(rigged(thing), "location", {1: (0, 0, 0), 100: (0, 2, 0)})
-    thing.shape_key_add()
-    key = thing.shape_key_add()
+    obj = add_mesh(*grid(5, centre=(0.5, 0, 0)))
+    burnable(obj, deformation_max=0)
+    obj.modifiers.new("Mirror", "MIRROR")
+    keyframe(rigged(obj), "location", {1: (0, 0, 0), 100: (0, 2, 0)})
+    obj.shape_key_add()
+    key = obj.shape_key_add()
     key.data[0].co.z = 1
     keyframe(key, "value", {1: 0, 100: 1})
     ignite((-1, 0, 0))
     solve()
-    rest, ignition = read(thing, "position", 1), read(thing)
+    rest, ignition = read(obj, "position", 1), read(obj)
     assert np.corrcoef(ignition, np.linalg.norm(rest - (-1, 0, 0), axis=1))[0, 1] > 0.95
-    assert np.abs(read(thing, "position", 100) - rest).max() > 1 and np.array_equal(read(thing), ignition)
+    assert np.abs(read(obj, "position", 100) - rest).max() > 1 and np.array_equal(read(obj), ignition)
 
 
 def test_an_edited_mesh_is_marked_out_of_date_and_never_scrambled(scene):
@@ -258,8 +258,8 @@ def test_fire_passes_to_an_object_that_is_brought_to_it(scene, mover):
     elif mover == "armature":
         keyframe(rigged(visitor), "location", {10: (0, 0, 0), 17: (0, -1.99, 0)})
     else:
-        for thing, kind in (floor, "PASSIVE"), (visitor, "ACTIVE"):
-            select(thing)
+        for obj, kind in (floor, "PASSIVE"), (visitor, "ACTIVE"):
+            select(obj)
             bpy.ops.rigidbody.object_add(type=kind)
         scene.rigidbody_world.point_cache.frame_end = 60
         bpy.ops.ptcache.bake_all()
@@ -348,7 +348,7 @@ def test_an_object_is_duplicated_renamed_deleted_saved_and_appended(scene, tmp_p
     bpy.ops.object.delete()
     solve()
     expected = read(twin)
-    assert expected.min() == 50 and sum(thing.name.startswith(".Fire Burn") for thing in bpy.data.objects) == 1
+    assert expected.min() == 50 and sum(obj.name.startswith(".Fire Burn") for obj in bpy.data.objects) == 1
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "burn.blend"))
 
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
@@ -371,8 +371,8 @@ def test_what_cannot_burn_is_skipped_with_the_reason_and_the_rest_solves(scene, 
     bpy.ops.object.light_add()
     bpy.ops.curve.primitive_bezier_circle_add()
     others = {"not a mesh but a light": bpy.data.objects["Point"], "Convert": bpy.context.object}
-    for reason, thing in (others | {"no faces": add_mesh([], []), "linked": linked}).items():
-        select(thing)
+    for reason, obj in (others | {"no faces": add_mesh([], []), "linked": linked}).items():
+        select(obj)
         with pytest.raises(RuntimeError, match=reason):
             bpy.ops.fire.apply_material(preset="wood")
     with pytest.raises(RuntimeError, match="Nothing in the scene can burn"):

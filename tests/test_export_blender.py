@@ -153,8 +153,8 @@ def test_maps_share_the_scenes_timing_and_never_is_one(scene, tmp_path):
     )
     ignite((3, 0, 0), frame=60)
     solve()
-    for thing in first, second:
-        select(thing)
+    for obj in first, second:
+        select(obj)
         bpy.ops.fire.export_burn_gltf(directory=str(tmp_path))
     timings = [table(tmp_path / f"{name}_burn_mesh.json") for name in ("plane", "mesh")]
     assert timings[0]["end_frame"] == timings[1]["end_frame"] and read(second).max() >= NEVER

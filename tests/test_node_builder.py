@@ -66,5 +66,5 @@ def test_a_modifier_takes_the_default_of_an_input_that_a_new_revision_adds(scene
     modifier.node_group = Recipe("Growing", 1, "GeometryNodeTree", first).tree()
     compat.set_modifier_inputs(modifier, {"Old": 4.0})
     Recipe("Growing", 2, "GeometryNodeTree", second).upgrade()
-    old, new, way, thing = (compat.modifier_input(modifier, name) for name in ("Old", "New", "Way", "Thing"))
-    assert (old, new, tuple(way), thing) == (4, 7, (1, 2, 3), None)
+    old, new, way, obj = (compat.modifier_input(modifier, name) for name in ("Old", "New", "Way", "Thing"))
+    assert (old, new, tuple(way), obj) == (4, 7, (1, 2, 3), None)

@@ -153,7 +153,7 @@ def test_the_ray_cast_modifier_serves_every_version_and_is_upgraded_on_opening(s
     check_soft_scene(np.load(arguments[1]), perspective=True)
     bpy.ops.wm.open_mainfile(filepath=str(arguments[0]))
     check_soft_scene(render(bpy.context.scene, samples=1), perspective=True)
-    assert any(thing.modifiers for thing in bpy.context.scene.objects) != module.CAN_RAYCAST
+    assert any(obj.modifiers for obj in bpy.context.scene.objects) != module.CAN_RAYCAST
 
 
 def test_a_card_fades_near_the_camera_and_not_for_a_deleted_wall(scene):
@@ -162,7 +162,7 @@ def test_a_card_fades_near_the_camera_and_not_for_a_deleted_wall(scene):
     from fire_addon.nodes.soft_particle import soft_particle
 
     add_soft_scene(scene, perspective=True)
-    with bpy.context.temp_override(selected_objects=[max(scene.objects, key=lambda thing: thing.dimensions.x)]):
+    with bpy.context.temp_override(selected_objects=[max(scene.objects, key=lambda obj: obj.dimensions.x)]):
         bpy.ops.object.delete()
     for material in bpy.data.materials:
         for node in soft_particle.nodes_in(material.node_tree):

@@ -41,9 +41,9 @@ def add_sample(preset: str, x: float) -> Any:
         ops.object.shade_smooth()
         bpy.context.object.modifiers.new("Subdivision", "SUBSURF").levels = 2  # type: ignore[union-attr]
     ops.fire.apply_material(preset=preset)
-    thing: Any = bpy.context.object
-    ops.fire.ignite(location=(x - 0.03, -0.2, 0.1 if thing.fire.reach == 0 else 0.17), frame=1)
-    return thing
+    obj: Any = bpy.context.object
+    ops.fire.ignite(location=(x - 0.03, -0.2, 0.1 if obj.fire.reach == 0 else 0.17), frame=1)
+    return obj
 
 
 def chart_scene() -> Any:
@@ -51,11 +51,11 @@ def chart_scene() -> Any:
 
     ops.wm.read_homefile(use_empty=True)
     scene: Any = bpy.context.scene
-    things = [add_sample(preset, (index - 4.5) * SPACING) for index, preset in enumerate(PRESETS)]
+    objects = [add_sample(preset, (index - 4.5) * SPACING) for index, preset in enumerate(PRESETS)]
     scene.fire.fit_to_range, scene.fire.time_scale = False, 2.2
     ops.fire.solve()
     # Each material is sped up by its own factor, so that all are at the same stage in one picture.
-    for fire in (thing.fire for thing in things if thing.fire.reach == 0):
+    for fire in (obj.fire for obj in objects if obj.fire.reach == 0):
         factor = fire.last_frame / 225
         for name in "speed_up", "speed_sideways", "speed_down":
             setattr(fire, name, getattr(fire, name) * factor)

@@ -116,7 +116,7 @@ def _fill_new_inputs(tree: Any, known: set[str]) -> None:
             for socket in node.inputs:
                 if socket.identifier in defaults:
                     socket.default_value = defaults[socket.identifier]
-    for modifier in (item for thing in data.objects if not thing.library for item in thing.modifiers):
+    for modifier in (item for obj in data.objects if not obj.library for item in obj.modifiers):
         if getattr(modifier, "node_group", None) == tree:
             for identifier, value in defaults.items():
                 if hasattr(getattr(modifier, "properties", None), "inputs"):  # from Blender 5.2

@@ -1,7 +1,7 @@
 """The shaders of a burning object's flames, smoke, embers and heat haze."""
 
 from .builder import Group, shader_group
-from .burn_effects import INSTANCE, TINT
+from .burn_instances import INSTANCE, TINT
 from .flame_light import flame_light
 from .glow import glow
 from .sockets import Socket

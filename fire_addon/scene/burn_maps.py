@@ -14,7 +14,8 @@ from ..files.burn_maps import BurnTiming
 from ..settings.materials import NEVER
 from ..worker.requests import UvSurface
 from . import compat
-from .burning.burnable import burnable_objects, fire_modifier, update_inputs
+from .burning.burnable import burnable_objects, fire_modifier
+from .modifiers import update_inputs
 
 _TIMES = "fire_ignition", "fire_burnout"
 _LAST_LEVEL = 254 / 255  # 1 means never, even in 8 bits.
@@ -37,7 +38,7 @@ def _times(mesh: Any) -> np.ndarray:
 def scene_timing(context: Any) -> BurnTiming:
     """All of a scene's maps share one timing, so that fire crosses from object to object in the game too."""
     depsgraph, render = context.evaluated_depsgraph_get(), context.scene.render
-    each = (_times(thing.evaluated_get(depsgraph).data).ravel() for thing in burnable_objects(context.scene))
+    each = (_times(obj.evaluated_get(depsgraph).data).ravel() for obj in burnable_objects(context.scene))
     frames = np.concatenate([np.empty(0), *(times[times < NEVER] for times in each)])
     if not len(frames):
         raise InputError("Nothing in the scene catches fire. Ignite a burnable object, and solve.")
@@ -53,25 +54,25 @@ def _levels(name: str, mesh: Any, timing: BurnTiming) -> np.ndarray:
     return np.column_stack([levels, burns]).astype(np.float32)
 
 
-def surface(context: Any, thing: Any, timing: BurnTiming) -> UvSurface:
+def surface(context: Any, obj: Any, timing: BurnTiming) -> UvSurface:
     """The UVs and levels at the corners of the object's triangles."""
-    mesh = thing.evaluated_get(context.evaluated_depsgraph_get()).data
-    chosen = thing.data.uv_layers.active
+    mesh = obj.evaluated_get(context.evaluated_depsgraph_get()).data
+    chosen = obj.data.uv_layers.active
     if not (layer := mesh.uv_layers.get(chosen.name) if chosen else next(iter(mesh.uv_layers), None)):
-        raise InputError(f"'{thing.name}' has no UVs. Unwrap it, or export its burn as glTF, which needs none.")
+        raise InputError(f"'{obj.name}' has no UVs. Unwrap it, or export its burn as glTF, which needs none.")
     corners, vertices = (_read(mesh.loop_triangles, field, 3, np.int32) for field in ("loops", "vertices"))
     uvs = _read(layer.uv, "vector", 2, np.float32)
-    return {"name": thing.name, "uvs": uvs[corners], "levels": _levels(thing.name, mesh, timing)[vertices]}
+    return {"name": obj.name, "uvs": uvs[corners], "levels": _levels(obj.name, mesh, timing)[vertices]}
 
 
 @contextlib.contextmanager
-def _unburnt_mesh(context: Any, thing: Any) -> Iterator[Any]:
+def _unburnt_mesh(context: Any, obj: Any) -> Iterator[Any]:
     """A copy of the refined surface, in the shape that it has before the fire bends it."""
-    modifier = fire_modifier(thing)
+    modifier = fire_modifier(obj)
     before = {name: compat.modifier_input(modifier, name) for name in _UNBURNT}
     try:
         update_inputs(modifier, _UNBURNT)
-        mesh = bpy.data.meshes.new_from_object(thing.evaluated_get(context.evaluated_depsgraph_get()))
+        mesh = bpy.data.meshes.new_from_object(obj.evaluated_get(context.evaluated_depsgraph_get()))
     finally:
         update_inputs(modifier, before)
     try:
@@ -80,13 +81,13 @@ def _unburnt_mesh(context: Any, thing: Any) -> Iterator[Any]:
         bpy.data.meshes.remove(mesh)
 
 
-def write_gltf(context: Any, thing: Any, timing: BurnTiming, path: Path) -> None:
+def write_gltf(context: Any, obj: Any, timing: BurnTiming, path: Path) -> None:
     """The levels become COLOR_0 of a copy. It is exported from a scene of its own, which leaves the selection alone."""
     exporter: Any = bpy.ops.export_scene
     if "gltf" not in dir(exporter):
         raise FireError("Blender's glTF add-on is off. Enable 'glTF 2.0 format' in the Preferences.")
-    with _unburnt_mesh(context, thing) as mesh, contextlib.ExitStack() as tidy:
-        colours = np.pad(_levels(thing.name, mesh, timing), ((0, 0), (0, 1)), constant_values=1)
+    with _unburnt_mesh(context, obj) as mesh, contextlib.ExitStack() as tidy:
+        colours = np.pad(_levels(obj.name, mesh, timing), ((0, 0), (0, 1)), constant_values=1)
         mesh.materials.clear()
         for name in [attribute.name for attribute in mesh.color_attributes]:
             mesh.attributes.remove(mesh.attributes[name])
@@ -94,9 +95,9 @@ def write_gltf(context: Any, thing: Any, timing: BurnTiming, path: Path) -> None
         mesh.color_attributes.active_color_name = mesh.color_attributes.default_color_name = "Burn"
         scene: Any = bpy.data.scenes.new("Burn")
         tidy.callback(bpy.data.scenes.remove, scene)
-        copy: Any = bpy.data.objects.new(f"{thing.name} Burn", mesh)
+        copy: Any = bpy.data.objects.new(f"{obj.name} Burn", mesh)
         tidy.callback(bpy.data.objects.remove, copy)
-        copy.matrix_world = thing.matrix_world
+        copy.matrix_world = obj.matrix_world
         for key, value in dataclasses.asdict(timing).items():
             copy[f"burn_{key}"] = value
         scene.collection.objects.link(copy)

@@ -7,6 +7,7 @@ from mathutils.bvhtree import BVHTree
 
 from ..errors import InputError
 from ..nodes.card import AT_THE_CAMERA, EYE, RIGHT, face_viewport
+from .arrays import read_field
 
 _MOST_TRIANGLES = 500_000
 
@@ -29,38 +30,38 @@ class ImageCanvas:
         return uv, np.tile(np.diag(per_pixel), (len(pixels), 1, 1))
 
 
-def require_uvs(thing: Any) -> None:
-    if thing is None or thing.type != "MESH":
+def require_uvs(obj: Any) -> None:
+    if obj is None or obj.type != "MESH":
         raise InputError("Select a fire card, or a mesh with a picture, to paint on.")
-    if not thing.data.uv_layers:
-        raise InputError(f"'{thing.name}' has no UV map to carry a flowmap. Unwrap it first (Edit Mode, U).")
+    if not obj.data.uv_layers:
+        raise InputError(f"'{obj.name}' has no UV map to carry a flowmap. Unwrap it first (Edit Mode, U).")
 
 
 class MeshCanvas:
     """A copy of an object's evaluated surface, which undo cannot invalidate."""
 
-    def __init__(self, thing: Any, depsgraph: Any, in_eevee: bool) -> None:
-        require_uvs(thing)
-        evaluated = thing.evaluated_get(depsgraph)
+    def __init__(self, obj: Any, depsgraph: Any, in_eevee: bool) -> None:
+        require_uvs(obj)
+        evaluated = obj.evaluated_get(depsgraph)
         mesh = evaluated.data
         count = len(mesh.loop_triangles)
         if not (count and mesh.uv_layers):
-            raise InputError(f"'{thing.name}' has no faces with UVs to paint on.")
+            raise InputError(f"'{obj.name}' has no faces with UVs to paint on.")
         if count > _MOST_TRIANGLES:
-            raise InputError(f"'{thing.name}' has over {_MOST_TRIANGLES:,} triangles. Paint in the Image Editor.")
+            raise InputError(f"'{obj.name}' has over {_MOST_TRIANGLES:,} triangles. Paint in the Image Editor.")
         layer = next((layer for layer in mesh.uv_layers if layer.active_render), mesh.uv_layers[0])
-        points, uvs = _read(mesh.vertices, "co", 3, np.float32), _read(layer.data, "uv", 2, np.float32)
-        corners = _read(mesh.loop_triangles, "vertices", 3, np.int32)
+        points, uvs = read_field(mesh.vertices, "co", 3, np.float32), read_field(layer.data, "uv", 2, np.float32)
+        corners = read_field(mesh.loop_triangles, "vertices", 3, np.int32)
         matrix = np.array(evaluated.matrix_world)
         points = points @ matrix[:3, :3].T + matrix[:3, 3]
         self._tree = BVHTree.FromPolygons(points.tolist(), corners.tolist(), all_triangles=True)
-        self._corners, self._uvs = points[corners], uvs[_read(mesh.loop_triangles, "loops", 3, np.int32)]
+        self._corners, self._uvs = points[corners], uvs[read_field(mesh.loop_triangles, "loops", 3, np.int32)]
         normals = np.cross(*(self._corners[:, 1:] - self._corners[:, :1]).swapaxes(0, 1))
         areas = np.linalg.norm(normals, axis=1)
         is_flat = np.linalg.norm(normals.sum(axis=0)) > 0.98 * areas.sum()
         self._plane = int(areas.argmax()) if is_flat else -1
         self._origin, self._axis, self._right = matrix[:3, 3], matrix[:3, 2] / np.linalg.norm(matrix[:3, 2]), None
-        if in_eevee and RIGHT in mesh.attributes and face_viewport.nodes_in(thing.active_material.node_tree):
+        if in_eevee and RIGHT in mesh.attributes and face_viewport.nodes_in(obj.active_material.node_tree):
             self._right, self._eye = (np.array(mesh.attributes[name].data[0].vector) for name in (RIGHT, EYE))
 
     def _rays(self, region: Any, pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -91,12 +92,6 @@ class MeshCanvas:
             shares = [(offset * across).sum(axis=1), (directions * np.cross(offset, side)).sum(axis=1)]
             along_side, along_other = (shares / (side * across).sum(axis=1))[..., None]
             return uvs[:, 0] + (uvs[:, 1] - uvs[:, 0]) * along_side + (uvs[:, 2] - uvs[:, 0]) * along_other
-
-
-def _read(items: Any, name: str, size: int, kind: Any) -> np.ndarray:
-    values = np.empty((len(items), size), kind)
-    items.foreach_get(name, values.ravel())
-    return values
 
 
 def _rays(region: Any, pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

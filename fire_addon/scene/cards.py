@@ -19,6 +19,7 @@ from ..settings.flames import FlameSettings
 from . import compat, soft_depth
 from .card_material import fire_name, new_material, replace_sheet, sheet_node, take_scene_light
 from .images import load_packed
+from .modifiers import add_modifier, modifier_of
 from .placing import add_at_cursor, lift_at_cursor
 from .volumes import baked_settings
 
@@ -40,12 +41,12 @@ class Shape:
     outline: Any
 
 
-def card_modifier(thing: Any) -> Any:
-    return soft_depth.modifier_of(thing, card_group) if thing and thing.type == "MESH" else None
+def card_modifier(obj: Any) -> Any:
+    return modifier_of(obj, card_group) if obj and obj.type == "MESH" else None
 
 
-def is_card(thing: Any) -> bool:
-    return card_modifier(thing) is not None
+def is_card(obj: Any) -> bool:
+    return card_modifier(obj) is not None
 
 
 def card_material(card: Any) -> Any:
@@ -111,7 +112,7 @@ def new_card(context: Any, name: str) -> Any:
     card.visible_shadow = False
     if context.scene.camera is None:
         card.rotation_euler.z = _heading(context)
-    soft_depth.add_modifier(card, card_group)
+    add_modifier(card, card_group)
     compat.set_modifier_inputs(card_modifier(card), {"Start Frame": context.scene.frame_start, "Lift": lift})
     return card
 
@@ -127,9 +128,9 @@ def _copies_to_update(card: Any, name: str) -> list[Any]:
     material = card_material(card)
     if material is None:
         return [card]
-    copies: list[Any] = [thing for thing in bpy.data.objects if is_card(thing) and card_material(thing) == material]
+    copies: list[Any] = [obj for obj in bpy.data.objects if is_card(obj) and card_material(obj) == material]
     if fire_name(material) == name and not material.library:
-        return [thing for thing in copies if not (thing.library or thing.data.library)]
+        return [obj for obj in copies if not (obj.library or obj.data.library)]
     if card.data.users > 1:
         card.data = card.data.copy()
     if len(copies) > 1 or material.library:

@@ -1,6 +1,7 @@
 """Every difference between the Blender versions that the add-on supports."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, cast
 
 import bpy
 
@@ -17,10 +18,10 @@ def node_tree(owner: Any) -> Any:
     return owner.node_tree
 
 
-def hide_from_shader_raycasts(thing: Any) -> None:
+def hide_from_shader_raycasts(obj: Any) -> None:
     """Cycles counts a transparent card as an opaque hit."""
     if HAS_SHADER_RAYCAST:
-        thing.visible_raycast = False
+        obj.visible_raycast = False
 
 
 def _input_identifier(modifier: Any, name: str) -> str:
@@ -43,14 +44,14 @@ def modifier_input(modifier: Any, name: str) -> Any:
     return owner.path_resolve(path)
 
 
-def set_modifier_inputs(modifier: Any, values: dict[str, Any]) -> None:
+def set_modifier_inputs(modifier: Any, values: Mapping[str, object]) -> None:
     for name, value in values.items():
         identifier = _input_identifier(modifier, name)
         if VERSION >= (5, 2):
             getattr(modifier.properties.inputs, identifier).value = value
         else:
             # These are untyped properties, where an int would replace a float.
-            modifier[identifier] = float(value) if isinstance(modifier.get(identifier), float) else value
+            modifier[identifier] = float(cast(float, value)) if isinstance(modifier.get(identifier), float) else value
     modifier.id_data.update_tag()
 
 

@@ -12,6 +12,7 @@ from ..errors import InputError
 from ..settings.flames import FlameSettings
 from ..worker.requests import FlameSource
 from . import compat
+from .arrays import read_positions, read_triangles
 from .cards import card_modifier
 
 SOLID_TYPES = ("MESH", "CURVE", "FONT", "SURFACE", "META")
@@ -22,10 +23,8 @@ _FALLBACK_FONTS = ("Inter", "Noto Sans CJK", "NotoSans", "DejaVu")
 
 def mesh_triangles(mesh: bpy.types.Mesh, matrix: np.ndarray) -> np.ndarray:
     """float32 of shape (triangles, 3, 3), moved by a 4x4 matrix."""
-    points, corners = np.empty(len(mesh.vertices) * 3, np.float32), np.empty(len(mesh.loop_triangles) * 3, np.int32)
-    mesh.vertices.foreach_get("co", points)
-    mesh.loop_triangles.foreach_get("vertices", corners)
-    return (points.reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3]).astype(np.float32)[corners].reshape(-1, 3, 3)
+    points = (read_positions(mesh) @ matrix[:3, :3].T + matrix[:3, 3]).astype(np.float32)
+    return np.asarray(points[read_triangles(mesh)])
 
 
 def _world_triangles(obj: Any, depsgraph: Any) -> np.ndarray:

@@ -18,19 +18,19 @@ def _sequence(source: Path) -> str:
 
 
 def _stamps() -> dict[Any, Any]:
-    return {thing: thing[_STAMP] for thing in bpy.data.objects if footage_folder(thing)}
+    return {obj: obj[_STAMP] for obj in bpy.data.objects if footage_folder(obj)}
 
 
-def footage_folder(thing: Any) -> Path | None:
+def footage_folder(obj: Any) -> Path | None:
     """The bake that a card of footage plays."""
-    if not (is_card(thing) and _STAMP in thing and not thing.library):
+    if not (is_card(obj) and _STAMP in obj and not obj.library):
         return None
-    return Path(os.path.normpath(bpy.path.abspath(thing[_STAMP]["folder"])))
+    return Path(os.path.normpath(bpy.path.abspath(obj[_STAMP]["folder"])))
 
 
 def footage_card(scene: Any, source: Path) -> Any:
     """The scene's card of this footage, or None."""
-    cards = (thing for thing, stamp in _stamps().items() if stamp["source"] == _sequence(source))
+    cards = (obj for obj, stamp in _stamps().items() if stamp["source"] == _sequence(source))
     return next((card for card in cards if card.name in scene.objects), None)
 
 

@@ -15,11 +15,11 @@ def new_lamp(name: str, colour: Any, radius: float) -> Any:
     light: Any = bpy.data.lights.new(name, "POINT")
     light.color, light.shadow_soft_size = colour, radius
     light.shadow_maximum_resolution = radius / 12  # A soft shadow needs no finer map.
-    thing = bpy.data.objects.new(light.name, light)
+    obj = bpy.data.objects.new(light.name, light)
     # Mirrors show the flames themselves, and not a ball of light.
-    thing.visible_glossy = thing.visible_transmission = thing.visible_camera = False
+    obj.visible_glossy = obj.visible_transmission = obj.visible_camera = False
     light.specular_factor = 0
-    return thing
+    return obj
 
 
 def _fill_curve(curve: bpy.types.FCurve, frames: np.ndarray, values: np.ndarray, repeats: bool) -> None:

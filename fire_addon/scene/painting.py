@@ -38,10 +38,10 @@ def mended(image: Any) -> Any:
     return sound
 
 
-def flowmap_on(thing: Any) -> Any:
+def flowmap_on(obj: Any) -> Any:
     """The flowmap that strokes on an object go to. It gets a painted layer if it has none."""
-    require_uvs(thing)
-    material = thing.active_material
+    require_uvs(obj)
+    material = obj.active_material
     editable(material)
     if paintable_distortion(material) is None:
         if layer_nodes(material, PAINTED):

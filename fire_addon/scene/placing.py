@@ -6,7 +6,8 @@ import bpy
 from mathutils import Vector
 
 from ..nodes.card import card as card_group
-from .soft_depth import modifier_of
+from .access import present
+from .modifiers import modifier_of
 
 
 def scene_fps(scene: bpy.types.Scene) -> float:
@@ -20,7 +21,7 @@ def lift_at_cursor(context: bpy.types.Context) -> float:
     if scene.camera is None:
         return 0.0
     is_hit, top, normal, _, solid, _ = scene.ray_cast(depsgraph, start + Vector((0, 0, 1e-3)), (0, 0, 1))
-    if not is_hit or normal.z <= 0 or modifier_of(solid, card_group):
+    if not is_hit or normal.z <= 0 or modifier_of(present(solid), card_group):
         return 0.0
     # A room is a solid too, but the camera is inside it with the fire.
     middle = (start + top) / 2

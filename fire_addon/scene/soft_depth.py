@@ -8,26 +8,15 @@ from typing import Any
 
 import bpy
 
-from ..nodes.builder import Recipe
 from ..nodes.burn_effects import burn_effects
 from ..nodes.depth_gap import depth_gap, soft_surfaces
 from ..nodes.soft_particle import CAN_RAYCAST, soft_particle
 from . import compat
+from .modifiers import add_modifier, modifier_of
 
 MOST_SURFACE_FACES = 500_000
 _JOINED = "fire_soft_surfaces"  # the scene's property that holds the hidden object
 _SURFACE_TYPES = {"MESH", "CURVE", "SURFACE", "FONT"}
-
-
-def modifier_of(thing: Any, recipe: Recipe) -> Any:
-    """The object's modifier that runs one of our groups, or None."""
-    return next((item for item in thing.modifiers if item.type == "NODES" and recipe.matches(item.node_group)), None)
-
-
-def add_modifier(thing: Any, recipe: Recipe) -> Any:
-    modifier = thing.modifiers.new(recipe.name, "NODES")
-    modifier.node_group = recipe.tree()
-    return modifier
 
 
 def _holds_fade(tree: Any, known: dict[Any, bool]) -> bool:
@@ -42,16 +31,16 @@ def _holds_fade(tree: Any, known: dict[Any, bool]) -> bool:
 def _soft_objects(scene: Any) -> list[Any]:
     known: dict[Any, bool] = {}
     return [
-        thing
-        for thing in scene.objects
-        if thing.type == "MESH"
-        and any(slot.material and _holds_fade(slot.material.node_tree, known) for slot in thing.material_slots)
+        obj
+        for obj in scene.objects
+        if obj.type == "MESH"
+        and any(slot.material and _holds_fade(slot.material.node_tree, known) for slot in obj.material_slots)
     ]
 
 
-def _reads_any(thing: Any, others: set[Any]) -> bool:
+def _reads_any(obj: Any, others: set[Any]) -> bool:
     """Whether a modifier of the object takes geometry from one of `others`, which would close a dependency cycle."""
-    for modifier in thing.modifiers:
+    for modifier in obj.modifiers:
         if modifier.type == "NODES" and modifier.node_group:
             sockets = (socket for node in modifier.node_group.nodes for socket in node.inputs)
             read = [socket.default_value for socket in sockets if socket.type in ("OBJECT", "COLLECTION")]
@@ -77,16 +66,16 @@ def _surfaces(scene: Any, soft: list[Any]) -> set[Any]:
             layers.extend(layer.children)
     others = set(soft)
     faces = {
-        thing: len(thing.data.polygons) if thing.type == "MESH" else 0
-        for thing in rendered - others
-        if thing.type in _SURFACE_TYPES and thing.visible_camera and not thing.hide_render
-        if not _reads_any(thing, others)
+        obj: len(obj.data.polygons) if obj.type == "MESH" else 0
+        for obj in rendered - others
+        if obj.type in _SURFACE_TYPES and obj.visible_camera and not obj.hide_render
+        if not _reads_any(obj, others)
     }
     chosen, total = set(), 0
-    for thing in sorted(faces, key=lambda thing: (faces[thing], thing.name)):
-        total += faces[thing]
+    for obj in sorted(faces, key=lambda obj: (faces[obj], obj.name)):
+        total += faces[obj]
         if total <= MOST_SURFACE_FACES:
-            chosen.add(thing)
+            chosen.add(obj)
     return chosen
 
 
@@ -116,8 +105,8 @@ def release_surfaces(scene: Any) -> None:
     """Before an undo. Surfaces join outside any undo step, so the collection could be left pointing at freed ones."""
     if joined := scene.get(_JOINED):
         members = _members(joined).objects
-        for thing in list(members):
-            members.unlink(thing)
+        for obj in list(members):
+            members.unlink(obj)
 
 
 def refresh(scene: Any) -> None:
@@ -125,13 +114,13 @@ def refresh(scene: Any) -> None:
     if scene.library or not (_JOINED in scene or any(map(soft_particle.matches, bpy.data.node_groups))):
         return
     soft = _soft_objects(scene)
-    measured = set() if CAN_RAYCAST else {thing for thing in soft if not thing.library}
-    for thing in scene.objects:
-        if not (thing.library or thing in measured) and (modifier := modifier_of(thing, depth_gap)):
-            thing.modifiers.remove(modifier)
-    for thing in (*soft, *(item for item in scene.objects if modifier_of(item, burn_effects))):
-        if not thing.library and getattr(thing, "visible_raycast", False):
-            compat.hide_from_shader_raycasts(thing)
+    measured = set() if CAN_RAYCAST else {obj for obj in soft if not obj.library}
+    for obj in scene.objects:
+        if not (obj.library or obj in measured) and (modifier := modifier_of(obj, depth_gap)):
+            obj.modifiers.remove(modifier)
+    for obj in (*soft, *(item for item in scene.objects if modifier_of(item, burn_effects))):
+        if not obj.library and getattr(obj, "visible_raycast", False):
+            compat.hide_from_shader_raycasts(obj)
     if not measured:
         _forget_surfaces(scene)
         return
@@ -140,12 +129,12 @@ def refresh(scene: Any) -> None:
     joined = _joined_surfaces(scene)
     members, wanted = _members(joined).objects, _surfaces(scene, soft)
     present = set(members)
-    for thing in present - wanted:
-        members.unlink(thing)
-    for thing in wanted - present:
-        members.link(thing)
-    for thing in measured:
-        modifier = modifier_of(thing, depth_gap) or add_modifier(thing, depth_gap)
+    for obj in present - wanted:
+        members.unlink(obj)
+    for obj in wanted - present:
+        members.link(obj)
+    for obj in measured:
+        modifier = modifier_of(obj, depth_gap) or add_modifier(obj, depth_gap)
         current = compat.modifier_input(modifier, "Surfaces")
-        if current != joined and not any(current and other.get(_JOINED) == current for other in thing.users_scene):
+        if current != joined and not any(current and other.get(_JOINED) == current for other in obj.users_scene):
             compat.set_modifier_inputs(modifier, {"Surfaces": joined})

@@ -32,13 +32,13 @@ def set_unless_edited(data: bpy.types.ID, name: str, value: ArrayLike) -> None:
     data[key] = plain
 
 
-def discard(things: list[Any]) -> None:
+def discard(objects: list[Any]) -> None:
     """Delete our own objects, with the data and animation that nothing else uses."""
-    owned = {thing.data for thing in things if thing.data}
-    animated = [item.animation_data for item in (*things, *owned) if item.animation_data]
+    owned = {obj.data for obj in objects if obj.data}
+    animated = [item.animation_data for item in (*objects, *owned) if item.animation_data]
     actions = {animation.action for animation in animated if animation.action}
-    for group in things, owned, actions:
-        if unused := [item for item in group if group is things or not item.users]:
+    for group in objects, owned, actions:
+        if unused := [item for item in group if group is objects or not item.users]:
             bpy.data.batch_remove(unused)
 
 

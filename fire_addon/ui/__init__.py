@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 
 from ..scene.services import stop_worker
-from . import burning, export, flames, shaders
+from . import burning, export, flames, shaders, upkeep
 
 FEATURES: tuple[Any, ...] = (flames, burning, shaders, export)
 
@@ -27,9 +27,11 @@ def register() -> None:
     bpy.types.Scene.fire = bpy.props.PointerProperty(type=FireScene)  # type: ignore[attr-defined]
     for feature in FEATURES:
         feature.attach()
+    upkeep.attach()
 
 
 def unregister() -> None:
+    upkeep.detach()
     for feature in reversed(FEATURES):
         feature.detach()
     stop_worker()

@@ -1,16 +1,22 @@
 """Bases for operators: errors become reports, and worker jobs show progress and can be cancelled."""
 
-from typing import Any, ClassVar, Generic
+from typing import TYPE_CHECKING, ClassVar, Generic
 
 import bpy
 
 from ..errors import Cancelled, FireError, explain
+from ..scene.access import present
 from ..worker.client import Job
 from ..worker.jobs import COMPILING
 from ..worker.requests import Result
-from .panels import redraw_sidebars
+from .panels import Icon, redraw_sidebars
 
-ONCE: Any = {"SKIP_SAVE", "HIDDEN"}  # the options of an argument that the next call must not inherit
+if TYPE_CHECKING:
+    from bpy.stub_internal.rna_enums import OperatorReturnItems
+
+Status = set["OperatorReturnItems"]
+# The options of an argument that the next call must not inherit. Each kind of property types its options differently.
+ONCE: set = {"SKIP_SAVE", "HIDDEN"}
 _POLL_SECONDS = 0.1
 
 
@@ -19,17 +25,17 @@ class FireOperator(bpy.types.Operator):
 
     bl_options = {"REGISTER", "UNDO"}
 
-    def run(self, context: Any) -> None:
+    def run(self, context: bpy.types.Context) -> None:
         raise NotImplementedError
 
-    def execute(self, context: Any) -> Any:
+    def execute(self, context: bpy.types.Context) -> Status:
         try:
             self.run(context)
         except (FireError, OSError) as error:
             return self.fail(error)
         return {"FINISHED"}
 
-    def fail(self, error: Exception) -> Any:
+    def fail(self, error: Exception) -> Status:
         self.report({"WARNING" if isinstance(error, Cancelled) else "ERROR"}, str(explain(error)))
         return {"CANCELLED"}
 
@@ -42,16 +48,16 @@ class JobOperator(FireOperator, Generic[Result]):
 
     running: ClassVar[dict[str, Job[object]]] = {}  # by bl_idname as written in the class, for panels
 
-    def start(self, context: Any) -> Job[Result]:
+    def start(self, context: bpy.types.Context) -> Job[Result]:
         raise NotImplementedError
 
-    def finish(self, context: Any, result: Result) -> None:
+    def finish(self, context: bpy.types.Context, result: Result) -> None:
         raise NotImplementedError
 
-    def run(self, context: Any) -> None:
+    def run(self, context: bpy.types.Context) -> None:
         self.finish(context, self.start(context).wait())
 
-    def invoke(self, context: Any, event: Any) -> Any:
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Status:
         if bpy.app.background:
             return self.execute(context)
         try:
@@ -60,11 +66,11 @@ class JobOperator(FireOperator, Generic[Result]):
             self._job = self.running[type(self).bl_idname] = self.start(context)
         except (FireError, OSError) as error:
             return self.fail(error)
-        self._timer = context.window_manager.event_timer_add(_POLL_SECONDS, window=context.window)
-        context.window_manager.modal_handler_add(self)
+        self._timer = present(context.window_manager).event_timer_add(_POLL_SECONDS, window=context.window)
+        present(context.window_manager).modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
-    def modal(self, context: Any, event: Any) -> Any:
+    def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> Status:
         if event.type == "ESC" and event.value == "PRESS":
             self._job.cancel()
             if self._job.progress.activity != COMPILING:
@@ -75,7 +81,7 @@ class JobOperator(FireOperator, Generic[Result]):
             return {"PASS_THROUGH"}
         redraw_sidebars()
         if not self._job.poll():
-            context.workspace.status_text_set(f"{self.bl_label}: {self._job.progress}. Esc to cancel")
+            present(context.workspace).status_text_set(f"{self.bl_label}: {self._job.progress}. Esc to cancel")
             return {"PASS_THROUGH"}
         self.cancel(context)
         try:
@@ -84,21 +90,21 @@ class JobOperator(FireOperator, Generic[Result]):
             return self.fail(error)
         return {"FINISHED"}
 
-    def cancel(self, context: Any) -> None:
+    def cancel(self, context: bpy.types.Context) -> None:
         """Blender calls this too, when it opens another file or closes the window."""
         self._job.cancel()
         self.running.pop(type(self).bl_idname, None)
-        context.window_manager.event_timer_remove(self._timer)
+        present(context.window_manager).event_timer_remove(self._timer)
         if context.workspace:
             context.workspace.status_text_set(None)
 
 
-def draw_job_button(layout: Any, idname: str, **button: Any) -> None:
+def draw_job_button(layout: bpy.types.UILayout, idname: str, icon: Icon = "NONE", text: str | None = None) -> None:
     """The operator's button, with a progress bar below it while it runs.
 
     Blender keeps the state of whatever is under the mouse, so the button is neither replaced nor disabled.
     """
     column = layout.column(align=True)
-    column.operator(idname, **button)
+    column.operator(idname, text=text, icon=icon)
     if job := JobOperator.running.get(idname):
         column.progress(factor=job.progress.fraction, text=str(job.progress))

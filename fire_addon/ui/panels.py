@@ -1,10 +1,16 @@
 """What the sidebar's panels share."""
 
 import textwrap
-from typing import Any, cast
+from typing import TYPE_CHECKING, TypeAlias, cast
 
 import bpy
 
+from ..scene.access import present
+
+if TYPE_CHECKING:
+    from bpy.stub_internal.rna_enums import IconItems
+
+Icon: TypeAlias = "IconItems"
 _PIXELS_PER_CHARACTER = 6.4
 _MARGINS = 75
 
@@ -14,20 +20,27 @@ class FirePanel(bpy.types.Panel):
     bl_region_type = "UI"
     bl_category = "Fire"
 
-    def form(self) -> Any:
+    def form(self) -> bpy.types.UILayout:
         """The layout, with labels on the left and no keyframe dots."""
-        layout: Any = self.layout
+        layout = present(self.layout)
         layout.use_property_split, layout.use_property_decorate = True, False
         return layout
 
 
-def draw_message(layout: Any, context: Any, message: str, icon: str = "INFO") -> None:
+def draw_message(layout: bpy.types.UILayout, context: bpy.types.Context, message: str, icon: Icon = "INFO") -> None:
     """A boxed message, wrapped to the sidebar's width."""
-    width = (context.region.width / (context.preferences.system.ui_scale or 1) - _MARGINS) / _PIXELS_PER_CHARACTER
+    scale = present(context.preferences).system.ui_scale or 1
+    width = (present(context.region).width / scale - _MARGINS) / _PIXELS_PER_CHARACTER
     column = layout.box().column(align=True)
     column.scale_y = 0.8
     for index, line in enumerate(textwrap.wrap(message, max(12, int(width)))):
         column.label(text=line, icon="BLANK1" if index else icon, translate=False)
+
+
+def set_arguments(button: bpy.types.OperatorProperties | None, **arguments: object) -> None:
+    """Give its arguments to what `layout.operator` returns."""
+    for name, value in arguments.items():
+        setattr(button, name, value)
 
 
 def draw_inputs(layout: bpy.types.UILayout, node: bpy.types.Node, *names: str) -> None:
@@ -38,8 +51,7 @@ def draw_inputs(layout: bpy.types.UILayout, node: bpy.types.Node, *names: str) -
 
 
 def redraw_sidebars() -> None:
-    manager: Any = bpy.context.window_manager
-    for window in manager.windows:
+    for window in present(bpy.context.window_manager).windows:
         for area in window.screen.areas:
             for region in area.regions:
                 if region.type == "UI":

@@ -5,13 +5,13 @@ import numpy as np
 NEVER = 1e9
 
 
-def select(*things):
+def select(*objects):
     import bpy
 
     bpy.context.view_layer.update()
-    for thing in bpy.context.view_layer.objects:
-        thing.select_set(thing in things)
-    bpy.context.view_layer.objects.active = things[0] if things else None
+    for obj in bpy.context.view_layer.objects:
+        obj.select_set(obj in objects)
+    bpy.context.view_layer.objects.active = objects[0] if objects else None
 
 
 def add_mesh(positions, faces, edges=(), name="Mesh"):
@@ -19,9 +19,9 @@ def add_mesh(positions, faces, edges=(), name="Mesh"):
 
     mesh = bpy.data.meshes.new(name)
     mesh.from_pydata(np.asarray(positions).tolist(), edges, faces.tolist() if hasattr(faces, "tolist") else faces)
-    thing = bpy.data.objects.new(name, mesh)
-    bpy.context.scene.collection.objects.link(thing)
-    return thing
+    obj = bpy.data.objects.new(name, mesh)
+    bpy.context.scene.collection.objects.link(obj)
+    return obj
 
 
 def primitive(kind, **arguments):
@@ -31,15 +31,15 @@ def primitive(kind, **arguments):
     return bpy.context.object
 
 
-def burnable(thing, preset="wood", flames=False, **settings):
+def burnable(obj, preset="wood", flames=False, **settings):
     """Without `flames`, no template has to be baked."""
     import bpy
 
-    select(thing)
+    select(obj)
     assert bpy.ops.fire.apply_material(preset=preset) == {"FINISHED"}
     for key, value in ({} if flames else {"flame_template": ""}).items() | settings.items():
-        setattr(thing.fire, key, value)
-    return thing
+        setattr(obj.fire, key, value)
+    return obj
 
 
 def ignite(location, frame=1):
@@ -61,28 +61,28 @@ def evenly(scene, time_scale=10):
     scene.fire.fit_to_range, scene.fire.buoyancy, scene.fire.time_scale = False, 0, time_scale
 
 
-def read(thing, name="fire_ignition", frame=None):
+def read(obj, name="fire_ignition", frame=None):
     """An attribute of the evaluated mesh. `position` is in world space."""
     import bpy
 
     if frame is not None:
         bpy.context.scene.frame_set(frame)
-    evaluated = thing.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    evaluated = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
     values = np.empty((len(evaluated.data.vertices), 3 if name == "position" else 1), np.float32)
     evaluated.data.attributes[name].data.foreach_get("vector" if name == "position" else "value", values.ravel())
     matrix = np.array(evaluated.matrix_world)
     return values @ matrix[:3, :3].T + matrix[:3, 3] if name == "position" else values[:, 0]
 
 
-def value_at(thing, place, name="fire_ignition"):
-    return read(thing, name)[np.linalg.norm(read(thing, "position") - place, axis=1).argmin()]
+def value_at(obj, place, name="fire_ignition"):
+    return read(obj, name)[np.linalg.norm(read(obj, "position") - place, axis=1).argmin()]
 
 
-def keyframe(thing, path, values):
+def keyframe(obj, path, values):
     """Linear enough for a test: a key on every given frame."""
     for frame, value in values.items():
-        setattr(thing, path, value)
-        thing.keyframe_insert(path, frame=frame)
+        setattr(obj, path, value)
+        obj.keyframe_insert(path, frame=frame)
 
 
 def instances(word):

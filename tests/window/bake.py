@@ -9,7 +9,7 @@ BUTTON_BELOW_TOP = 52
 
 
 def cards():
-    return [thing for thing in bpy.context.scene.objects if "fire_bake" in thing]
+    return [obj for obj in bpy.context.scene.objects if "fire_bake" in obj]
 
 
 def steps(window):

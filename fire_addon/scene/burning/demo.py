@@ -26,10 +26,10 @@ class Demo:
 
 
 def _add(scene: Any, name: str, data: Any, location: Any = (0, 0, 0)) -> Any:
-    thing = bpy.data.objects.new(name, data)
-    thing.location = location
-    scene.collection.objects.link(thing)
-    return thing
+    obj = bpy.data.objects.new(name, data)
+    obj.location = location
+    scene.collection.objects.link(obj)
+    return obj
 
 
 def _patch(name: str, points: np.ndarray) -> Any:
@@ -117,8 +117,8 @@ def _masonry(name: str, colours: tuple[Any, Any, Any], block: tuple[float, float
     return material
 
 
-def _aim(thing: Any, target: tuple[float, float, float]) -> None:
-    thing.rotation_euler = (Vector(target) - thing.location).to_track_quat("-Z", "Y").to_euler()
+def _aim(obj: Any, target: tuple[float, float, float]) -> None:
+    obj.rotation_euler = (Vector(target) - obj.location).to_track_quat("-Z", "Y").to_euler()
 
 
 def _room(scene: Any) -> None:
@@ -177,7 +177,7 @@ def build_demo() -> Demo:
     can = _add(scene, "Metal Can", _turned("Metal Can", can_profile), (-0.6, -0.29, _TOP))
     materials = {"fabric": [curtain], "wood": [table], "paper": papers, "plastic": [cup], "metal": [can]}
     # These meshes are fine enough as they are, and so play back faster.
-    settings: dict[Any, dict[str, Any]] = {thing: {"detail": 0} for things in materials.values() for thing in things}
+    settings: dict[Any, dict[str, Any]] = {obj: {"detail": 0} for objects in materials.values() for obj in objects}
     settings[table] |= {"flame_size": 0.7, "flame_density": 1.1, "light": 1.6}  # low, to leave the can in view
     settings[can] |= {"ignitable_distance": 0.17, "ignition_delay": 0.8}  # thin tin
     for seed, paper in enumerate(papers):

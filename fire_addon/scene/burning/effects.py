@@ -5,13 +5,15 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...nodes.burn_effects import burn_effects, emitter
+from ...nodes.burn_effects import burn_effects
+from ...nodes.burn_instances import emitter
 from ...worker.results import SolvedBody, SolvedLamp
 from .. import compat
+from ..access import present
 from ..lamps import new_lamp, set_keys
-from ..soft_depth import add_modifier, modifier_of
+from ..modifiers import add_modifier, modifier_of, update_inputs
 from ..stamps import discard, is_ours, stamp
-from .burnable import Burnable, update_inputs
+from .burnable import Burnable
 from .look import linear
 from .meshes import Mesh
 from .store import point_mesh
@@ -38,15 +40,15 @@ def surface_of(effects: Any) -> Any:
 
 
 def effects_by_surface(scene: Any) -> dict[Any, Any]:
-    return {surface_of(thing): thing for thing in scene.objects if is_ours(thing, "effects")}
+    return {surface_of(obj): obj for obj in scene.objects if is_ours(obj, "effects")}
 
 
 def clear_effects(scene: Any, surfaces: list[Any] | None = None) -> None:
     """Those of some objects, or all. The lamps go with the last."""
-    ours = [thing for thing in scene.objects if is_ours(thing, "effects")]
-    gone = [thing for thing in ours if surfaces is None or surface_of(thing) in surfaces]
-    burnt = {surface_of(thing) for thing in gone} - {None}
-    discard(gone + [thing for thing in scene.objects if len(gone) == len(ours) and is_ours(thing, "lamp")])
+    ours = [obj for obj in scene.objects if is_ours(obj, "effects")]
+    gone = [obj for obj in ours if surfaces is None or surface_of(obj) in surfaces]
+    burnt = {surface_of(obj) for obj in gone} - {None}
+    discard(gone + [obj for obj in scene.objects if len(gone) == len(ours) and is_ours(obj, "lamp")])
     # Blender kept an object that the user deleted only because its flames referred to it.
     for surface in [surface for surface in burnt if not surface.users]:
         bpy.data.objects.remove(surface)
@@ -62,8 +64,8 @@ def discard_orphans() -> None:
     """An undo can bring back flames that no scene holds any more."""
     for collection in [item for item in bpy.data.collections if is_ours(item, "effects") and not item.users]:
         bpy.data.collections.remove(collection)
-    ours = (thing for thing in bpy.data.objects if is_ours(thing, "effects") or is_ours(thing, "lamp"))
-    discard([thing for thing in ours if not thing.users])
+    ours = (obj for obj in bpy.data.objects if is_ours(obj, "effects") or is_ours(obj, "lamp"))
+    discard([obj for obj in ours if not obj.users])
 
 
 def add_effects(
@@ -75,14 +77,14 @@ def add_effects(
         return None
     columns = columns | {"height": columns["height"] / metres}
     columns["normal"] = columns["normal"] @ np.linalg.pinv(mesh.matrix[:3, :3]).T
-    name = f"{item.thing.name[:50]} Flames"
+    name = f"{item.obj.name[:50]} Flames"
     points = point_mesh(name, mesh.positions[columns["vertex"]], {emitter(key): data for key, data in columns.items()})
     effects = stamp(bpy.data.objects.new(name, points), "effects")
     effects.visible_shadow = effects.visible_diffuse = effects.visible_volume_scatter = False
     effects.display.show_shadows = False
     compat.hide_from_shader_raycasts(effects)
     inputs = {
-        "Surface": item.thing,
+        "Surface": item.obj,
         "Vertices": len(mesh.positions),
         "Render Vertices": len((mesh.for_render or mesh).positions),
         "Solid": result["is_solid"],
@@ -106,13 +108,13 @@ def set_effects_look(effects: Any, item: Burnable, viewport_share: float) -> Non
         "Heat Min": material.heat_min,
         "Heat Max": material.heat_max,
     }
-    update_inputs(modifier_of(effects, burn_effects), inputs)
-    if effects.hide_render != item.thing.hide_render:
-        effects.hide_render = item.thing.hide_render
+    update_inputs(present(modifier_of(effects, burn_effects)), inputs)
+    if effects.hide_render != item.obj.hide_render:
+        effects.hide_render = item.obj.hide_render
 
 
 def add_lamp(scene: Any, lamp: SolvedLamp, metres: float) -> None:
-    thing = stamp(new_lamp("Fire Light", _LAMP_COLOUR, lamp["radius"] / metres), "lamp")
-    set_keys(thing.data, "energy", lamp["frames"], lamp["watts"][:, None] / metres**2)
-    set_keys(thing, "location", lamp["frames"], lamp["places"] / metres)
-    _collection(scene).objects.link(thing)
+    obj = stamp(new_lamp("Fire Light", _LAMP_COLOUR, lamp["radius"] / metres), "lamp")
+    set_keys(obj.data, "energy", lamp["frames"], lamp["watts"][:, None] / metres**2)
+    set_keys(obj, "location", lamp["frames"], lamp["places"] / metres)
+    _collection(scene).objects.link(obj)

@@ -8,7 +8,8 @@ from mathutils import Color
 from ...nodes.burn import BASE_PROPERTY, LOOK_PROPERTIES
 from ...settings.schema import Colour
 from .. import compat
-from .burnable import Burnable, fire_modifier, update_inputs
+from ..modifiers import update_inputs
+from .burnable import Burnable, fire_modifier
 from .wrapping import base_material, state_number
 
 _HIDDEN = "fire_hidden_from_raycasts"
@@ -19,16 +20,16 @@ def linear(colour: Colour) -> tuple[float, ...]:
     return tuple(Color(colour).from_srgb_to_scene_linear()[:])
 
 
-def _hide_from_raycasts(thing: Any, hides: bool) -> None:
+def _hide_from_raycasts(obj: Any, hides: bool) -> None:
     """Cycles' rays hit a surface that has burnt away, and flames would fade into its ghost."""
-    if hides and getattr(thing, "visible_raycast", False):
-        thing.visible_raycast, thing[_HIDDEN] = False, True
-    elif not hides and thing.pop(_HIDDEN, False) and compat.HAS_SHADER_RAYCAST:
-        thing.visible_raycast = True
+    if hides and getattr(obj, "visible_raycast", False):
+        obj.visible_raycast, obj[_HIDDEN] = False, True
+    elif not hides and obj.pop(_HIDDEN, False) and compat.HAS_SHADER_RAYCAST:
+        obj.visible_raycast = True
 
 
 def set_look(item: Burnable, shows_overlay: bool) -> None:
-    thing, material, modifier = item.thing, item.material, fire_modifier(item.thing)
+    obj, material, modifier = item.obj, item.material, fire_modifier(item.obj)
     values = {
         "Emissiveness Min": material.emissiveness_min,
         "Emissiveness Max": material.emissiveness_max,
@@ -46,14 +47,14 @@ def set_look(item: Burnable, shows_overlay: bool) -> None:
     packed = {name: [float(values[setting]) for setting in settings] for name, settings in LOOK_PROPERTIES.items()}
     packed[BASE_PROPERTY] = [*linear(material.base_colour), material.base_roughness]
     for name, numbers in packed.items():
-        if name not in thing or not np.array_equal(thing[name], numbers):
-            thing[name] = numbers
-            thing.update_tag(refresh={"OBJECT"})
-    _hide_from_raycasts(thing, material.burn_away > _MOSTLY_HOLES)
-    lacks_material = not thing.material_slots or not all(slot.material for slot in thing.material_slots)
+        if name not in obj or not np.array_equal(obj[name], numbers):
+            obj[name] = numbers
+            obj.update_tag(refresh={"OBJECT"})
+    _hide_from_raycasts(obj, material.burn_away > _MOSTLY_HOLES)
+    lacks_material = not obj.material_slots or not all(slot.material for slot in obj.material_slots)
     inputs = {
         "Base Material": base_material() if lacks_material else None,
-        "Has Materials": bool(thing.material_slots),
+        "Has Materials": bool(obj.material_slots),
         "Deformation Min": material.deformation_min,
         "Deformation Max": material.deformation_max,
         "Overlay": shows_overlay,
@@ -61,8 +62,8 @@ def set_look(item: Burnable, shows_overlay: bool) -> None:
     update_inputs(modifier, inputs)
 
 
-def clear_look(thing: Any) -> None:
-    _hide_from_raycasts(thing, False)
+def clear_look(obj: Any) -> None:
+    _hide_from_raycasts(obj, False)
     for name in (*LOOK_PROPERTIES, BASE_PROPERTY):
-        if name in thing:
-            del thing[name]
+        if name in obj:
+            del obj[name]

@@ -10,7 +10,8 @@ from ...errors import InputError
 from ...nodes.burn_surface import FUEL
 from ...settings.materials import MOST_VERTICES
 from .. import compat
-from .burnable import Burnable, fire_modifier, update_inputs
+from ..modifiers import update_inputs
+from .burnable import Burnable, fire_modifier
 from .stage import Stage, change
 
 # Refining is repeated on every frame, so a scene shares this many new faces at the default detail.
@@ -80,7 +81,7 @@ def _level(mesh: Mesh, corners: int, detail: int, share: int) -> int:
 
 
 def _coarse(stage: Stage, item: Burnable, share: int) -> Mesh:
-    evaluated = stage.evaluated(item.thing)
+    evaluated = stage.evaluated(item.obj)
     data = evaluated.data
     if not data.polygons:
         raise InputError("its mesh has no faces")
@@ -98,30 +99,30 @@ def _coarse(stage: Stage, item: Burnable, share: int) -> Mesh:
 def _read_all(stage: Stage, items: list[Burnable], share: int) -> list[Mesh | str]:
     for item in items:
         inputs = {"Level": 0, "Most Faces": float(_most_faces(item.settings.detail)), "Fuel Group": item.fuel_group}
-        update_inputs(fire_modifier(item.thing), inputs)
+        update_inputs(fire_modifier(item.obj), inputs)
     stage.update()
     meshes: list[Mesh | str] = []
     for item in items:
         try:
             meshes.append(mesh := _coarse(stage, item, share))
-            update_inputs(fire_modifier(item.thing), {"Level": mesh.level})
+            update_inputs(fire_modifier(item.obj), {"Level": mesh.level})
         except InputError as reason:
             meshes.append(str(reason))
     stage.update()
     for item, found in zip(items, meshes, strict=True):
         if isinstance(found, Mesh):
-            data = stage.evaluated(item.thing).data
+            data = stage.evaluated(item.obj).data
             if found.level:
                 found.positions, found.triangles = read_positions(data), _read_triangles(data)
-            if item.fuel_group in item.thing.vertex_groups:
+            if item.fuel_group in item.obj.vertex_groups:
                 weights = _read(data.attributes[FUEL].data, "value", 1, np.float32).ravel()
                 found.fuel = np.clip(1 - weights / _FULL_FIREBREAK, 0, 1) if item.inverts_fuel else weights
     return meshes
 
 
-def _as_in_render(restore: contextlib.ExitStack, thing: Any) -> bool:
+def _as_in_render(restore: contextlib.ExitStack, obj: Any) -> bool:
     """Give the viewport the render's modifier settings for now. Tells whether any differ."""
-    own = [modifier for modifier in thing.modifiers if modifier != fire_modifier(thing)]
+    own = [modifier for modifier in obj.modifiers if modifier != fire_modifier(obj)]
     changes = [
         change(restore, modifier, name, getattr(modifier, render_name))
         for modifier in own
@@ -135,9 +136,9 @@ def read_meshes(stage: Stage, scene: Any, items: list[Burnable], share: int) -> 
     """Each object's mesh at the stage's frame, or the reason that it cannot burn."""
     with contextlib.ExitStack() as restore:
         for item in items:
-            modifier = fire_modifier(item.thing)
+            modifier = fire_modifier(item.obj)
             restore.callback(update_inputs, modifier, {"Level": compat.modifier_input(modifier, "Level")})
-            for later in list(item.thing.modifiers)[item.thing.modifiers.find(modifier.name) + 1 :]:
+            for later in list(item.obj.modifiers)[item.obj.modifiers.find(modifier.name) + 1 :]:
                 change(restore, later, "show_viewport", False)
         meshes = _read_all(stage, items, share)
         limit = scene.render.simplify_subdivision_render
@@ -145,8 +146,8 @@ def read_meshes(stage: Stage, scene: Any, items: list[Burnable], share: int) -> 
         differing = [
             (item, mesh)
             for item, mesh in zip(items, meshes, strict=True)
-            if isinstance(mesh, Mesh) and len(item.thing.modifiers) > 1
-            if _as_in_render(restore, item.thing) or simplified
+            if isinstance(mesh, Mesh) and len(item.obj.modifiers) > 1
+            if _as_in_render(restore, item.obj) or simplified
         ]
         if differing:
             others = _read_all(stage, [item for item, _ in differing], share)

@@ -16,8 +16,9 @@ from ...settings.materials import MOST_OBJECTS, MOST_VERTICES, BurnSettings, Too
 from ...settings.schema import as_values
 from ...worker.requests import BodyFields, IgniterFields, SolveBurn
 from .. import compat
+from ..modifiers import update_inputs
 from ..stamps import is_from_newer_release
-from .burnable import Burnable, fire_modifier, solved_data, update_inputs, why_not_burnable
+from .burnable import Burnable, fire_modifier, solved_data, why_not_burnable
 from .meshes import Mesh, read_meshes, read_positions
 from .stage import may_deform, may_move, staged
 from .wind import wind_at, wind_fields
@@ -39,7 +40,7 @@ def needs_solve(setting: str) -> bool:
 
 @dataclasses.dataclass(frozen=True)
 class Tool:
-    thing: Any
+    obj: Any
     settings: ToolSettings
 
 
@@ -66,7 +67,7 @@ class Snapshot:
         def summed(array: np.ndarray) -> tuple[int, int]:
             return array.size, zlib.crc32(np.ascontiguousarray(array).data)
 
-        names = [(item.thing.name_full, item.flame_bake) for item, _ in self.meshes], sorted(self.skipped.values())
+        names = [(item.obj.name_full, item.flame_bake) for item, _ in self.meshes], sorted(self.skipped.values())
         fields = vars(self.request) if self.request else {}
         return hashlib.sha256(json.dumps([__version__, names, fields], default=summed).encode()).hexdigest()
 
@@ -80,17 +81,17 @@ class _Motion:
 
     def __init__(self, cast: Cast, meshes: list[tuple[Burnable, Mesh]]) -> None:
         self.scene, self.winds = cast.scene, wind_fields(cast.scene)
-        self.meshes = {item.thing: mesh for item, mesh in meshes}
-        self.deforming = [thing for thing in self.meshes if may_deform(thing)]
-        tools = [tool.thing for tool in (*cast.igniters, *cast.extinguishers)]
-        self.matrices: dict[Any, list[Any]] = {thing: [] for thing in (*filter(may_move, self.meshes), *tools)}
+        self.meshes = {item.obj: mesh for item, mesh in meshes}
+        self.deforming = [obj for obj in self.meshes if may_deform(obj)]
+        tools = [tool.obj for tool in (*cast.igniters, *cast.extinguishers)]
+        self.matrices: dict[Any, list[Any]] = {obj: [] for obj in (*filter(may_move, self.meshes), *tools)}
         first, last = self.scene.frame_start, self.scene.frame_end
         is_still = not (self.deforming or any(map(may_move, (*self.matrices, *self.winds))))
         self.frames = np.linspace(first, last, 1 if is_still else min(last - first + 1, _MOST_SAMPLES)).round()
-        vertices = sum(len(self.meshes[thing].positions) for thing in self.deforming)
+        vertices = sum(len(self.meshes[obj].positions) for obj in self.deforming)
         count = min(len(self.frames), _MOST_SHAPES, max(_MOST_SHAPE_VERTICES // max(vertices, 1), 3))
         self.shape_frames = self.frames[np.linspace(0, len(self.frames) - 1, count).round().astype(int)]
-        self.shapes: dict[Any, list[np.ndarray]] = {thing: [] for thing in self.deforming}
+        self.shapes: dict[Any, list[np.ndarray]] = {obj: [] for obj in self.deforming}
         self._middles = np.array([mesh.in_world(mesh.positions.mean(axis=0)) for mesh in self.meshes.values()])
         self.wind = np.zeros_like(self._middles, float)
 
@@ -99,11 +100,11 @@ class _Motion:
         done = 0
         while done < len(self.frames):
             with staged(self.scene, [*self.deforming, *self.winds], list(self.matrices)) as stage:
-                modifiers = {thing: fire_modifier(thing) for thing in self.deforming}
-                levels = {thing: compat.modifier_input(modifier, "Level") for thing, modifier in modifiers.items()}
+                modifiers = {obj: fire_modifier(obj) for obj in self.deforming}
+                levels = {obj: compat.modifier_input(modifier, "Level") for obj, modifier in modifiers.items()}
                 try:
-                    for thing, modifier in modifiers.items():
-                        update_inputs(modifier, {"Level": self.meshes[thing].level})
+                    for obj, modifier in modifiers.items():
+                        update_inputs(modifier, {"Level": self.meshes[obj].level})
                     stage.go_to(self.frames[max(done - 1, 0)])  # A simulation goes on only from the frame before.
                     until = time.monotonic() + _SECONDS_PER_SLICE
                     for frame in self.frames[done:]:
@@ -113,28 +114,28 @@ class _Motion:
                         if time.monotonic() > until:
                             break
                 finally:
-                    for thing, modifier in modifiers.items():
-                        update_inputs(modifier, {"Level": levels[thing]})
+                    for obj, modifier in modifiers.items():
+                        update_inputs(modifier, {"Level": levels[obj]})
             if done < len(self.frames):
                 yield done / len(self.frames)
 
     def _take(self, stage: Any, frame: float) -> None:
-        for thing, matrices in self.matrices.items():
-            matrices.append(np.nan_to_num(np.array(stage.evaluated(thing).matrix_world), posinf=0, neginf=0))
+        for obj, matrices in self.matrices.items():
+            matrices.append(np.nan_to_num(np.array(stage.evaluated(obj).matrix_world), posinf=0, neginf=0))
         for field in self.winds:
             self.wind += wind_at(stage.evaluated(field), self._middles) / len(self.frames)
         if frame in self.shape_frames:
-            for thing, shapes in self.shapes.items():
-                shapes.append(read_positions(stage.evaluated(thing).data))
+            for obj, shapes in self.shapes.items():
+                shapes.append(read_positions(stage.evaluated(obj).data))
 
-    def path(self, thing: Any) -> np.ndarray:
+    def path(self, obj: Any) -> np.ndarray:
         """One matrix per sampled frame, or a single one for an object that holds still."""
-        matrices = np.array(self.matrices[thing] if thing in self.matrices else [self.meshes[thing].matrix])
+        matrices = np.array(self.matrices[obj] if obj in self.matrices else [self.meshes[obj].matrix])
         return matrices if np.ptp(matrices, axis=0).max() > _STILL else matrices[:1]
 
-    def shapes_of(self, thing: Any) -> np.ndarray | None:
+    def shapes_of(self, obj: Any) -> np.ndarray | None:
         """None for a mesh that keeps its shape, or that does not keep its vertices and so cannot be followed."""
-        shapes, mesh = self.shapes.get(thing, []), self.meshes[thing]
+        shapes, mesh = self.shapes.get(obj, []), self.meshes[obj]
         if not shapes or any(shape.shape != mesh.positions.shape or not np.isfinite(shape).all() for shape in shapes):
             return None
         return np.array(shapes) if np.ptp(shapes, axis=0).max() > _STILL else None
@@ -154,9 +155,9 @@ def _body(item: Burnable, mesh: Mesh, motion: _Motion, wind: np.ndarray, to_metr
         "material": _solved_values(item.material),
         "settings": _solved_values(item.settings),
     }
-    if len(path := motion.path(item.thing)) > 1:
+    if len(path := motion.path(item.obj)) > 1:
         body["poses"] = to_metres @ path @ np.linalg.pinv(placed.matrix)
-    if (shapes := motion.shapes_of(item.thing)) is not None:
+    if (shapes := motion.shapes_of(item.obj)) is not None:
         body |= {"shapes": placed.in_world(shapes), "shape_frames": motion.shape_frames}
     if mesh.for_render:
         body["render_positions"] = placed.in_world(mesh.for_render.positions)
@@ -164,7 +165,7 @@ def _body(item: Burnable, mesh: Mesh, motion: _Motion, wind: np.ndarray, to_metr
 
 
 def _igniter(tool: Tool, motion: _Motion, to_metres: np.ndarray) -> IgniterFields:
-    settings, path, parent = tool.settings, motion.path(tool.thing), tool.thing.parent
+    settings, path, parent = tool.settings, motion.path(tool.obj), tool.obj.parent
     places = (to_metres @ path)[:, :3, 3]
     # An igniter that only rides along on a burnable object is no torch.
     rides = parent in motion.meshes and np.ptp(np.linalg.pinv(motion.path(parent)) @ path, axis=0).max() < 1e-3
@@ -175,7 +176,7 @@ def _igniter(tool: Tool, motion: _Motion, to_metres: np.ndarray) -> IgniterField
 
 
 def rest_meshes(scene: Any, items: list[Burnable], share: int, frame: float) -> list[Mesh | str]:
-    with staged(scene, [item.thing for item in items], []) as stage:
+    with staged(scene, [item.obj for item in items], []) as stage:
         stage.go_to(frame)
         return read_meshes(stage, scene, items, share)
 
@@ -185,16 +186,16 @@ def take_snapshot(cast: Cast) -> Generator[float, None, Snapshot]:
     scene = cast.scene
     if len(cast.burnables) > MOST_OBJECTS:
         raise InputError(f"The scene has {len(cast.burnables)} burnable objects, and the limit is {MOST_OBJECTS}.")
-    skipped = {item.thing: reason for item in cast.burnables if (reason := why_not_burnable(item.thing))}
+    skipped = {item.obj: reason for item in cast.burnables if (reason := why_not_burnable(item.obj))}
     for layer in scene.view_layers:
         layer.update()  # Its list of objects lags behind a script.
-    shown = {thing for layer in scene.view_layers for thing in layer.objects}
-    skipped |= {item.thing: "its collection is excluded" for item in cast.burnables if item.thing not in shown}
-    items = [item for item in cast.burnables if item.thing not in skipped]
-    if any(is_from_newer_release(data) for item in items for data in solved_data(item.thing)):
+    shown = {obj for layer in scene.view_layers for obj in layer.objects}
+    skipped |= {item.obj: "its collection is excluded" for item in cast.burnables if item.obj not in shown}
+    items = [item for item in cast.burnables if item.obj not in skipped]
+    if any(is_from_newer_release(data) for item in items for data in solved_data(item.obj)):
         raise InputError("This burn was solved by a newer release of Fire. Update the add-on to change it.")
     found = list(zip(items, rest_meshes(scene, items, len(items), scene.frame_start), strict=True))
-    skipped |= {item.thing: mesh for item, mesh in found if isinstance(mesh, str)}
+    skipped |= {item.obj: mesh for item, mesh in found if isinstance(mesh, str)}
     meshes = [(item, mesh) for item, mesh in found if isinstance(mesh, Mesh)]
     if (vertices := sum(len(mesh.positions) for _, mesh in meshes)) > MOST_VERTICES:
         raise InputError(f"The burnable objects have {vertices:,} vertices in all, and the limit is {MOST_VERTICES:,}.")
@@ -209,9 +210,9 @@ def take_snapshot(cast: Cast) -> Generator[float, None, Snapshot]:
         igniters=[_igniter(tool, motion, to_metres) for tool in cast.igniters],
         extinguishers=[
             {
-                "matrices": to_metres @ motion.path(tool.thing) @ np.diag([*[tool.thing.empty_display_size] * 3, 1]),
+                "matrices": to_metres @ motion.path(tool.obj) @ np.diag([*[tool.obj.empty_display_size] * 3, 1]),
                 "frame": tool.settings.frame,
-                "is_box": tool.thing.empty_display_type == "CUBE",
+                "is_box": tool.obj.empty_display_type == "CUBE",
             }
             for tool in cast.extinguishers
         ],

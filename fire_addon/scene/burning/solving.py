@@ -64,13 +64,13 @@ def _store(cast: Cast, snapshot: Snapshot, result: SolvedBurn, cards: list[Any],
     ignitions = [body["meshes"][0]["ignition"] for body in bodies]
     last = max(np.max(frames, where=frames < NEVER, initial=-NEVER) for frames in ignitions)
     span = min(frames.min() for frames in ignitions), last + 1e-3
-    lighters = {"igniter": [tool.thing for tool in cast.igniters], "body": [item.thing for item, _ in snapshot.meshes]}
+    lighters = {"igniter": [tool.obj for tool in cast.igniters], "body": [item.obj for item, _ in snapshot.meshes]}
     materials = effect_materials()
     for (item, mesh), body, card in zip(snapshot.meshes, bodies, cards, strict=True):
         store.store_burn(item, mesh, body, metres, span)
         effects.add_effects(scene, item, mesh, body, metres, {"Flame": card, **materials})
         lit_by = lighters[cause["kind"]][cause["index"]].name if (cause := body["cause"]) else ""
-        outcome.fates[item.thing] = Fate(
+        outcome.fates[item.obj] = Fate(
             "", len(mesh.positions), body["first_frame"], body["last_frame"], body["reached"], lit_by
         )
     for lamp in result["lamps"]:
@@ -86,9 +86,9 @@ def _store(cast: Cast, snapshot: Snapshot, result: SolvedBurn, cards: list[Any],
 def solve_steps(cast: Cast, known_digest: str = "") -> Generator[Step, None, Outcome | None]:
     """Returns None if the scene still has `known_digest`. Until the last step, the earlier solve stays as it is."""
     snapshot = yield from _named("Following motion", take_snapshot(cast))
-    outcome = Outcome(snapshot.digest(), {thing: Fate(reason) for thing, reason in snapshot.skipped.items()})
+    outcome = Outcome(snapshot.digest(), {obj: Fate(reason) for obj, reason in snapshot.skipped.items()})
     if outcome.digest == known_digest and all(
-        solved_data(item.thing) or not cast.igniters for item, _ in snapshot.meshes
+        solved_data(item.obj) or not cast.igniters for item, _ in snapshot.meshes
     ):
         return None
     result, cards = None, []
@@ -104,17 +104,17 @@ def solve_steps(cast: Cast, known_digest: str = "") -> Generator[Step, None, Out
                     known[key] = yield from _named("Baking a flame template (first use only)", flame_card(item))
                 except InputError as error:
                     known[key] = None
-                    outcome.warnings.append(f"'{item.thing.name}' burns without flames. {error}")
+                    outcome.warnings.append(f"'{item.obj.name}' burns without flames. {error}")
             cards.append(known.get(key))
     effects.clear_effects(cast.scene)
     for item in cast.burnables:
-        if not item.thing.library:
-            store.forget_burn(item.thing)
+        if not item.obj.library:
+            store.forget_burn(item.obj)
     if result:
         _store(cast, snapshot, result, cards, outcome)
     else:
         for item, mesh in snapshot.meshes:
             store.refine(item, mesh)
-            outcome.fates[item.thing] = Fate(vertices=len(mesh.positions))
+            outcome.fates[item.obj] = Fate(vertices=len(mesh.positions))
     tidy(cast.scene)
     return outcome

@@ -8,8 +8,9 @@ import numpy as np
 from ...nodes.burn_surface import OVERLAY, solved
 from ...settings.materials import NEVER
 from ...worker.results import SolvedBody
+from ..modifiers import update_inputs
 from ..stamps import stamp
-from .burnable import BURN_INPUTS, Burnable, fire_modifier, update_inputs
+from .burnable import BURN_INPUTS, Burnable, fire_modifier
 from .meshes import Mesh
 
 # From the first ignition to the last, in linear light.
@@ -60,7 +61,7 @@ def store_burn(item: Burnable, mesh: Mesh, result: SolvedBody, metres: float, sp
         "Rise Frames": result["rise"],
         "Cooling Frames": result["cooling"],
     }
-    update_inputs(fire_modifier(item.thing), inputs)
+    update_inputs(fire_modifier(item.obj), inputs)
     refine(item, mesh, result["size"] / metres)
 
 
@@ -69,8 +70,8 @@ def refine(item: Burnable, mesh: Mesh, size: float = 0.0) -> None:
     size = size or mesh.size()
     scale = np.linalg.norm(mesh.matrix[:3, :3], axis=0) / size
     levels = {"Level": mesh.level, "Render Level": (mesh.for_render or mesh).level}
-    update_inputs(fire_modifier(item.thing), {**levels, "Detail Scale": scale.tolist(), "Size": size})
+    update_inputs(fire_modifier(item.obj), {**levels, "Detail Scale": scale.tolist(), "Size": size})
 
 
-def forget_burn(thing: Any) -> None:
-    update_inputs(fire_modifier(thing), dict.fromkeys(BURN_INPUTS))
+def forget_burn(obj: Any) -> None:
+    update_inputs(fire_modifier(obj), dict.fromkeys(BURN_INPUTS))

@@ -14,7 +14,7 @@ from ...core.outline import without_repeats
 from ...errors import InputError
 from ...files.manifest import NAME, Manifest, read_manifest
 from ...nodes.builder import Nodes
-from ...nodes.burn_effects import INSTANCE, SHEET_GRID, SHEET_RATE
+from ...nodes.burn_instances import INSTANCE, SHEET_GRID, SHEET_RATE
 from ...nodes.burn_particles import surface_flame
 from ...nodes.layout import arrange
 from ...nodes.texels import filtered
@@ -36,7 +36,7 @@ _SUNK = 0.08
 
 
 def _cards() -> list[Any]:
-    return [thing for thing in bpy.data.objects if is_ours(thing, "template")]
+    return [obj for obj in bpy.data.objects if is_ours(obj, "template")]
 
 
 def _new_card(manifest: Manifest, folder: Path, name: str) -> Any:

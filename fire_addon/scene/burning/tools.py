@@ -22,31 +22,31 @@ def nearest_vertex(
             world = mesh.in_world()
             distances = np.linalg.norm(world - np.array(location, np.float32), axis=1)
             if best is None or distances.min() < best[0]:
-                best = distances.min(), item.thing, Vector(world[distances.argmin()]), mesh.size()
+                best = distances.min(), item.obj, Vector(world[distances.argmin()]), mesh.size()
     if best is None:
         raise InputError("Nothing in the scene can burn. Select a mesh and give it a material first.")
     return best[1:]
 
 
-def gap_to_box(thing: Any, location: Any) -> tuple[float, float]:
+def gap_to_box(obj: Any, location: Any) -> tuple[float, float]:
     """The least and the greatest distance that the object's nearest vertex can have."""
-    corners = np.array([thing.matrix_world @ Vector(corner) for corner in thing.bound_box]) - np.array(location)
+    corners = np.array([obj.matrix_world @ Vector(corner) for corner in obj.bound_box]) - np.array(location)
     outside = np.maximum(np.maximum(corners.min(axis=0), -corners.max(axis=0)), 0)
     return float(np.linalg.norm(outside)), float(np.linalg.norm(corners, axis=1).max())
 
 
 def surface_under_ray(
-    depsgraph: Any, things: list[Any], origin: Vector, direction: Vector
+    depsgraph: Any, objects: list[Any], origin: Vector, direction: Vector
 ) -> tuple[Any, Vector] | None:
     """The nearest hit on these objects. The scene's own ray cast would stop at flames and smoke."""
     hits = []
-    for thing in things:
-        evaluated = thing.evaluated_get(depsgraph)
-        if thing.visible_get() and evaluated.data.polygons:
+    for obj in objects:
+        evaluated = obj.evaluated_get(depsgraph)
+        if obj.visible_get() and evaluated.data.polygons:
             inverse = evaluated.matrix_world.inverted_safe()
             is_hit, place, *_ = evaluated.ray_cast(inverse @ origin, inverse.to_3x3() @ direction)
             if is_hit:
-                hits.append((thing, evaluated.matrix_world @ place))
+                hits.append((obj, evaluated.matrix_world @ place))
     return min(hits, key=lambda hit: (hit[1] - origin).length, default=None)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 
 def wind_fields(scene: Any) -> list[Any]:
-    return [thing for thing in scene.objects if thing.field and thing.field.type == "WIND"]
+    return [obj for obj in scene.objects if obj.field and obj.field.type == "WIND"]
 
 
 def _fall_off(distance: np.ndarray, least: float, most: float, power: float) -> np.ndarray:

@@ -156,9 +156,9 @@ def base_material() -> Any:
     return material
 
 
-def _localise(thing: Any) -> None:
+def _localise(obj: Any) -> None:
     """A linked material cannot be edited, so the object gets a local copy in a slot of its own."""
-    for slot in thing.material_slots:
+    for slot in obj.material_slots:
         if (linked := slot.material) and (linked.library or linked.override_library):
             copy = stamp(linked.copy(), "copy")
             copy[_ORIGINAL], copy[_WAS_LINK] = linked, slot.link
@@ -166,8 +166,8 @@ def _localise(thing: Any) -> None:
             slot.material = copy
 
 
-def restore_slots(thing: Any) -> None:
-    for slot in thing.material_slots:
+def restore_slots(obj: Any) -> None:
+    for slot in obj.material_slots:
         if is_ours(copy := slot.material, "copy"):
             slot.material = copy[_ORIGINAL] if copy[_WAS_LINK] == "OBJECT" else None
             slot.link = copy[_WAS_LINK]
@@ -175,12 +175,12 @@ def restore_slots(thing: Any) -> None:
                 bpy.data.materials.remove(copy)
 
 
-def _shown_materials(thing: Any) -> set[Any]:
+def _shown_materials(obj: Any) -> set[Any]:
     """Modifiers can bring materials that no slot holds."""
-    shown = {slot.material for slot in thing.material_slots}
-    if len(thing.modifiers) > 1:
+    shown = {slot.material for slot in obj.material_slots}
+    if len(obj.modifiers) > 1:
         shown |= {
-            item.original for item in thing.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.materials if item
+            item.original for item in obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.materials if item
         }
     return {item for item in shown if item and not item.library}
 
@@ -190,10 +190,8 @@ def sync_materials(items: list[Burnable]) -> None:
     wanted: dict[Any, dict[str, set[Any]]] = {}
     holed = set()
     for item in items:
-        _localise(item.thing)
-        for material in _shown_materials(item.thing) | {
-            compat.modifier_input(fire_modifier(item.thing), "Base Material")
-        }:
+        _localise(item.obj)
+        for material in _shown_materials(item.obj) | {compat.modifier_input(fire_modifier(item.obj), "Base Material")}:
             states = wanted.setdefault(material, {"Burning": set(), "Burnt": set()})
             holed |= {material} if item.material.burn_away else set()
             states["Burning"] |= {item.burning_material} - {None}

@@ -119,8 +119,8 @@ def changed(scene: Any) -> None:
     _wake()
 
 
-def _takes_part(thing: Any) -> bool:
-    return bool(role_of(thing) != "NONE" or fire_modifier(thing) or (thing.field and thing.field.type == "WIND"))
+def _takes_part(obj: Any) -> bool:
+    return bool(role_of(obj) != "NONE" or fire_modifier(obj) or (obj.field and obj.field.type == "WIND"))
 
 
 def _excluded(layer: Any) -> list[str]:
@@ -129,13 +129,13 @@ def _excluded(layer: Any) -> list[str]:
 
 def _signature(scene: Any) -> Any:
     """What can change without an update to any object that takes part."""
-    things = [(thing.session_uid, thing.name, thing.hide_render) for thing in scene.objects if _takes_part(thing)]
+    objects = [(obj.session_uid, obj.name, obj.hide_render) for obj in scene.objects if _takes_part(obj)]
     render, units = scene.render, scene.unit_settings
     cache = scene.rigidbody_world and scene.rigidbody_world.point_cache.is_baked
     simplify = render.use_simplify, render.simplify_subdivision, render.simplify_subdivision_render
     timing = scene.frame_start, scene.frame_end, render.fps, render.fps_base
     excluded = [_excluded(layer.layer_collection) for layer in scene.view_layers]
-    return sorted(things), timing, units.system, units.scale_length, cache, simplify, excluded
+    return sorted(objects), timing, units.system, units.scale_length, cache, simplify, excluded
 
 
 def _must_wait(context: Any) -> bool:
@@ -144,7 +144,7 @@ def _must_wait(context: Any) -> bool:
         for window in context.window_manager.windows
         for operator in window.modal_operators
     )
-    is_editing = any(thing.mode in ("EDIT", "SCULPT") for thing in burnable_objects(context.scene))
+    is_editing = any(obj.mode in ("EDIT", "SCULPT") for obj in burnable_objects(context.scene))
     return is_dragging or is_editing or bpy.app.is_job_running("RENDER") or bpy.app.is_job_running("OBJECT_BAKE")
 
 

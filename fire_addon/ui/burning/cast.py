@@ -38,55 +38,55 @@ def is_own_change() -> bool:
     return _writing > 0
 
 
-def burnable(thing: Any) -> Burnable:
-    fire = thing.fire
+def burnable(obj: Any) -> Burnable:
+    fire = obj.fire
     return Burnable(
-        thing, read_settings(fire, MaterialSettings()), read_settings(fire, ObjectSettings()), fire.fuel_group,
+        obj, read_settings(fire, MaterialSettings()), read_settings(fire, ObjectSettings()), fire.fuel_group,
         fire.invert_fuel, fire.burning_material, fire.burnt_material,
-        bpy.path.abspath(fire.flame_bake, library=thing.library) if fire.flame_bake else "",
+        bpy.path.abspath(fire.flame_bake, library=obj.library) if fire.flame_bake else "",
     )  # fmt: skip
 
 
-def role_of(thing: Any) -> str:
-    """Merely reading `thing.fire` would store an empty group on an object that has nothing to do with fire."""
-    return str(thing.fire.role) if thing.is_property_set("fire") else "NONE"
+def role_of(obj: Any) -> str:
+    """Merely reading `obj.fire` would store an empty group on an object that has nothing to do with fire."""
+    return str(obj.fire.role) if obj.is_property_set("fire") else "NONE"
 
 
 def tool_objects(scene: Any, role: str) -> list[Any]:
-    return sorted((thing for thing in scene.objects if role_of(thing) == role), key=lambda thing: thing.name_full)
+    return sorted((obj for obj in scene.objects if role_of(obj) == role), key=lambda obj: obj.name_full)
 
 
 def cast_of(scene: Any) -> Cast:
     igniters, extinguishers = (
-        [Tool(thing, read_settings(thing.fire, ToolSettings())) for thing in tool_objects(scene, role)]
+        [Tool(obj, read_settings(obj.fire, ToolSettings())) for obj in tool_objects(scene, role)]
         for role in ("IGNITER", "EXTINGUISHER")
     )
-    burnables = [burnable(thing) for thing in burnable_objects(scene)]
+    burnables = [burnable(obj) for obj in burnable_objects(scene)]
     return Cast(scene, read_settings(scene.fire, BurnSettings()), burnables, igniters, extinguishers)
 
 
-def refresh_looks(scene: Any, things: list[Any] | None = None) -> None:
+def refresh_looks(scene: Any, objects: list[Any] | None = None) -> None:
     flames = effects.effects_by_surface(scene)
-    for thing in burnable_objects(scene) if things is None else things:
-        if fire_modifier(thing) and not thing.library:
-            item = burnable(thing)
+    for obj in burnable_objects(scene) if objects is None else objects:
+        if fire_modifier(obj) and not obj.library:
+            item = burnable(obj)
             set_look(item, scene.fire.show_ignition)
-            if thing in flames:
+            if obj in flames:
                 # Cards would hide the false colours.
                 share = 0.0 if scene.fire.show_ignition else scene.fire.viewport_share
-                effects.set_effects_look(flames[thing], item, share)
+                effects.set_effects_look(flames[obj], item, share)
 
 
 def refresh_materials() -> None:
     """Materials are shared between scenes, so this covers the file."""
-    things = [thing for thing in bpy.data.objects if thing.users_collection and not thing.library]
-    sync_materials([burnable(thing) for thing in things if fire_modifier(thing)])
+    objects = [obj for obj in bpy.data.objects if obj.users_collection and not obj.library]
+    sync_materials([burnable(obj) for obj in objects if fire_modifier(obj)])
 
 
 def record(scene: Any, outcome: Outcome) -> None:
-    for thing, fate in outcome.fates.items():
-        for field in dataclasses.fields(Fate) if not thing.library else ():
-            setattr(thing.fire, field.name, getattr(fate, field.name))
+    for obj, fate in outcome.fates.items():
+        for field in dataclasses.fields(Fate) if not obj.library else ():
+            setattr(obj.fire, field.name, getattr(fate, field.name))
     fire = scene.fire
     fire.burn_digest, fire.burn_problem = outcome.digest, " ".join(outcome.warnings)
     if outcome.raised:

@@ -23,12 +23,12 @@ class FIRE_OT_add_demo_scene(FireOperator):
         demo = build_demo()
         context.window.scene = demo.scene
         with context.temp_override(scene=demo.scene, view_layer=demo.scene.view_layers[0]):
-            for preset, things in demo.materials.items():
-                make_burnable(demo.scene, things, library().load(preset))
+            for preset, objects in demo.materials.items():
+                make_burnable(demo.scene, objects, library().load(preset))
             with own_changes():
-                for thing, settings in demo.settings.items():
+                for obj, settings in demo.settings.items():
                     for key, value in settings.items():
-                        setattr(thing.fire, key, value)
+                        setattr(obj.fire, key, value)
             add_igniter(bpy.context, demo.first_flame, demo.scene.frame_start)
         return demo.scene
 

@@ -13,9 +13,9 @@ _GROUP = "Firebreaks"
 _FEWEST_FACES, _MOST_LEVELS = 1500, 6
 
 
-def _missing_levels(thing: Any) -> int:
+def _missing_levels(obj: Any) -> int:
     """How often the mesh must be subdivided before a brush can leave a shape on it."""
-    faces = len(thing.data.polygons)
+    faces = len(obj.data.polygons)
     return sum(faces * 4**level < _FEWEST_FACES for level in range(_MOST_LEVELS)) if faces else 0
 
 
@@ -46,10 +46,10 @@ class FIRE_OT_paint_fuel(FireOperator):
         return fire_modifier(context.object) is not None
 
     def invoke(self, context: Any, event: Any) -> Any:
-        thing = context.object
-        if bpy.app.background or not _missing_levels(thing) or thing.fire.fuel_group in thing.vertex_groups:
+        obj = context.object
+        if bpy.app.background or not _missing_levels(obj) or obj.fire.fuel_group in obj.vertex_groups:
             return self.execute(context)
-        self.properties.subdivide = len(thing.modifiers) == 1  # It would change the shape under a Subdivision Surface.
+        self.properties.subdivide = len(obj.modifiers) == 1  # It would change the shape under a Subdivision Surface.
         return context.window_manager.invoke_props_dialog(self, width=320, confirm_text="Paint")
 
     def draw(self, context: Any) -> None:
@@ -58,16 +58,16 @@ class FIRE_OT_paint_fuel(FireOperator):
         layout.prop(self.properties, "subdivide")
 
     def run(self, context: Any) -> None:
-        thing = context.object
-        if thing.library or thing.data.library:
-            raise InputError(f"'{thing.name}' is linked from a library, so it cannot be painted.")
+        obj = context.object
+        if obj.library or obj.data.library:
+            raise InputError(f"'{obj.name}' is linked from a library, so it cannot be painted.")
         bpy.ops.object.mode_set(mode="OBJECT")
-        if self.properties.subdivide and (levels := _missing_levels(thing)):
-            _subdivide(thing.data, levels)
-        if thing.fire.fuel_group not in thing.vertex_groups:
+        if self.properties.subdivide and (levels := _missing_levels(obj)):
+            _subdivide(obj.data, levels)
+        if obj.fire.fuel_group not in obj.vertex_groups:
             # Inverted, so that the brush works as it comes, at full weight.
-            thing.fire.fuel_group, thing.fire.invert_fuel = thing.vertex_groups.new(name=_GROUP).name, True
-        thing.vertex_groups.active = thing.vertex_groups[thing.fire.fuel_group]
+            obj.fire.fuel_group, obj.fire.invert_fuel = obj.vertex_groups.new(name=_GROUP).name, True
+        obj.vertex_groups.active = obj.vertex_groups[obj.fire.fuel_group]
         bpy.ops.object.mode_set(mode="WEIGHT_PAINT")
         if context.area and context.area.type == "VIEW_3D":  # Let what is to be spared show through the weights.
             overlay = context.area.spaces.active.overlay

@@ -27,11 +27,11 @@ def add_igniter(context: Any, location: Any, frame: float, among: list[Any] | No
         raise InputError("An igniter's location and frame must be finite numbers.")
     with own_changes():
         context.view_layer.update()
-        gaps = {thing: gap_to_box(thing, location) for thing in among or everything if not why_not_burnable(thing)}
+        gaps = {obj: gap_to_box(obj, location) for obj in among or everything if not why_not_burnable(obj)}
         # Only objects whose box is near enough need their vertices read.
-        sound = (far for thing, (gap, far) in gaps.items() if gap < far and not thing.fire.problem)
+        sound = (far for obj, (gap, far) in gaps.items() if gap < far and not obj.fire.problem)
         bound = min(sound, default=math.inf)
-        near = [burnable(thing) for thing, (gap, _) in gaps.items() if not gap > bound]
+        near = [burnable(obj) for obj, (gap, _) in gaps.items() if not gap > bound]
         parent, place, size = nearest_vertex(scene, near, len(everything), location, scene.frame_current_final)
         igniter = add_empty(context, "Igniter", place, _MARKER_SHARE * size, parent)
         fire = igniter.fire

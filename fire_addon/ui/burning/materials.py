@@ -14,7 +14,6 @@ from ...scene.burning.burnable import (
     add_fire_modifier,
     burnable_objects,
     fire_modifier,
-    update_inputs,
     why_not_burnable,
 )
 from ...scene.burning.look import clear_look
@@ -22,6 +21,7 @@ from ...scene.burning.meshes import Mesh
 from ...scene.burning.snapshot import metres_per_unit, rest_meshes
 from ...scene.burning.solving import tidy
 from ...scene.burning.wrapping import restore_slots
+from ...scene.modifiers import update_inputs
 from ...scene.services import user_folder
 from ...scene.stamps import discard
 from ...settings.materials import PRESET_ONLY, MaterialSettings
@@ -66,13 +66,13 @@ def out_of_edit_mode(context: Any) -> Iterator[None]:
 
 
 def skipped_message(reasons: dict[Any, str]) -> str:
-    named = [f"Skipped '{thing.name}': {reason}." for thing, reason in list(reasons.items())[:_MOST_NAMED]]
+    named = [f"Skipped '{obj.name}': {reason}." for obj, reason in list(reasons.items())[:_MOST_NAMED]]
     return " ".join(named) + (f" And {len(reasons) - _MOST_NAMED} more." if len(reasons) > _MOST_NAMED else "")
 
 
-def _note_preset(thing: Any, preset: Preset[MaterialSettings]) -> None:
-    write_settings(thing.fire, preset.settings)
-    thing.fire.preset, thing.fire.preset_label = preset.key, preset.label
+def _note_preset(obj: Any, preset: Preset[MaterialSettings]) -> None:
+    write_settings(obj.fire, preset.settings)
+    obj.fire.preset, obj.fire.preset_label = preset.key, preset.label
 
 
 def _suit_size(fire: Any, metres: float) -> None:
@@ -82,20 +82,20 @@ def _suit_size(fire: Any, metres: float) -> None:
         fire.search_margin = max(fire.search_margin, fire.ignitable_distance)
 
 
-def make_burnable(scene: Any, things: list[Any], preset: Preset[MaterialSettings]) -> None:
+def make_burnable(scene: Any, objects: list[Any], preset: Preset[MaterialSettings]) -> None:
     with own_changes():
-        for thing in things:
-            add_fire_modifier(thing)
-            _note_preset(thing, preset)
-        items = [burnable(thing) for thing in things]
+        for obj in objects:
+            add_fire_modifier(obj)
+            _note_preset(obj, preset)
+        items = [burnable(obj) for obj in objects]
         meshes = rest_meshes(scene, items, len(burnable_objects(scene)), scene.frame_start)
         for item, mesh in zip(items, meshes, strict=True):
-            item.thing.fire.problem = "" if isinstance(mesh, Mesh) else mesh
+            item.obj.fire.problem = "" if isinstance(mesh, Mesh) else mesh
             if isinstance(mesh, Mesh):
                 store.refine(item, mesh)
-                _suit_size(item.thing.fire, mesh.size() * metres_per_unit(scene))
-                item.thing.fire.vertices = len(mesh.positions)
-        refresh_looks(scene, things)
+                _suit_size(item.obj.fire, mesh.size() * metres_per_unit(scene))
+                item.obj.fire.vertices = len(mesh.positions)
+        refresh_looks(scene, objects)
         refresh_materials()
     auto_solve.watch(scene)
 
@@ -119,10 +119,10 @@ class FIRE_OT_apply_material(FireOperator):
         preset = library().load(self.properties.preset or context.scene.fire.burn_material)
         with out_of_edit_mode(context):
             selected = list(context.selected_objects)
-            reasons = {thing: reason for thing in selected if (reason := why_not_burnable(thing))}
+            reasons = {obj: reason for obj in selected if (reason := why_not_burnable(obj))}
             if len(reasons) == len(selected):
                 raise InputError(skipped_message(reasons) or "Select the meshes that should burn first.")
-            make_burnable(context.scene, [thing for thing in selected if thing not in reasons], preset)
+            make_burnable(context.scene, [obj for obj in selected if obj not in reasons], preset)
         context.scene.fire.burn_material = self.properties.preset or preset.key
         if reasons:
             self.report({"WARNING"}, skipped_message(reasons))
@@ -135,25 +135,25 @@ class FIRE_OT_remove(FireOperator):
 
     def run(self, context: Any) -> None:
         scene = context.scene
-        things = [
+        objects = [
             item for item in context.selected_objects if (fire_modifier(item) or item.fire.preset) and not item.library
         ]
-        if not things:
+        if not objects:
             raise InputError("None of the selected objects is burnable.")
         with own_changes():
-            effects.clear_effects(scene, things)
+            effects.clear_effects(scene, objects)
             on_them = [
-                item for item in tool_objects(scene, "IGNITER") if item.parent in things and item.type == "EMPTY"
+                item for item in tool_objects(scene, "IGNITER") if item.parent in objects and item.type == "EMPTY"
             ]
             discard(on_them)
-            for thing in things:
-                if modifier := fire_modifier(thing):
+            for obj in objects:
+                if modifier := fire_modifier(obj):
                     # In newer versions, removing a modifier does not release the data that its inputs hold.
                     update_inputs(modifier, dict.fromkeys((*BURN_INPUTS, "Base Material")))
-                    thing.modifiers.remove(modifier)
-                clear_look(thing)
-                restore_slots(thing)
-                thing.property_unset("fire")
+                    obj.modifiers.remove(modifier)
+                clear_look(obj)
+                restore_slots(obj)
+                obj.property_unset("fire")
             refresh_materials()
             tidy(scene)
         if burnable_objects(scene):

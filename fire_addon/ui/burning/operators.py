@@ -26,7 +26,7 @@ class FIRE_OT_solve(FireOperator):
     def run(self, context: Any) -> None:
         with out_of_edit_mode(context):
             outcome = auto_solve.solve_now(context.scene)
-        skipped = {thing: fate.problem for thing, fate in outcome.fates.items() if fate.problem}
+        skipped = {obj: fate.problem for obj, fate in outcome.fates.items() if fate.problem}
         if not burnable_objects(context.scene):
             outcome.warnings.append("Nothing is burnable. Select a mesh and give it a material.")
         for message in filter(None, (skipped_message(skipped), *outcome.warnings)):
@@ -60,7 +60,7 @@ class FIRE_OT_add_extinguisher(FireOperator):
 
     def run(self, context: Any) -> None:
         scene = context.scene
-        largest = max((max(thing.dimensions) for thing in burnable_objects(scene)), default=0) or 2
+        largest = max((max(obj.dimensions) for obj in burnable_objects(scene)), default=0) or 2
         extinguisher = add_empty(context, "Extinguisher", scene.cursor.location, 1)
         extinguisher.scale = (largest / 3,) * 3
         extinguisher.fire.frame, extinguisher.fire.role = scene.frame_current, "EXTINGUISHER"

@@ -8,7 +8,7 @@ import numpy as np
 from ...scene.burning.burnable import fire_modifier
 from ...scene.compat import EEVEE
 from ...settings.materials import NEVER, PRESET_ONLY
-from ..panels import FirePanel, draw_message
+from ..panels import FirePanel, draw_message, set_arguments
 from . import auto_solve
 from .cast import role_of
 from .materials import library, presets
@@ -17,9 +17,9 @@ _ROLE_ICONS = {"IGNITER": "LIGHT_SUN", "EXTINGUISHER": "MOD_FLUIDSIM"}
 _LONGEST_HALF_LABEL = 12
 
 
-def state_of(thing: Any, frame: float) -> tuple[str, str]:
+def state_of(obj: Any, frame: float) -> tuple[str, str]:
     """A word for the object at this frame, and its icon."""
-    fire = thing.fire
+    fire = obj.fire
     if fire.role != "NONE":
         return f"Frame {fire.frame:.0f}", _ROLE_ICONS[fire.role]
     if fire.problem:
@@ -33,9 +33,9 @@ def state_of(thing: Any, frame: float) -> tuple[str, str]:
     return "Cooling" if not fire.combustible else "Burnt" if fire.reached > 0.95 else "Gone out", "RADIOBUT_ON"
 
 
-def _start_of(thing: Any) -> float:
+def _start_of(obj: Any) -> float:
     """An igniter sorts just before what it lights."""
-    return float(thing.fire.first_frame if thing.fire.role == "NONE" else thing.fire.frame - 1e-3)
+    return float(obj.fire.first_frame if obj.fire.role == "NONE" else obj.fire.frame - 1e-3)
 
 
 class FIRE_UL_burnables(bpy.types.UIList):
@@ -46,9 +46,11 @@ class FIRE_UL_burnables(bpy.types.UIList):
         row.label(text=state)
 
     def filter_items(self, context: Any, data: Any, name: Any) -> Any:
-        things, wanted = getattr(data, name), self.filter_name.casefold()
-        shown = [(fire_modifier(item) or role_of(item) != "NONE") and wanted in item.name.casefold() for item in things]
-        times = [_start_of(item) if is_shown else 0 for item, is_shown in zip(things, shown, strict=True)]
+        objects, wanted = getattr(data, name), self.filter_name.casefold()
+        shown = [
+            (fire_modifier(item) or role_of(item) != "NONE") and wanted in item.name.casefold() for item in objects
+        ]
+        times = [_start_of(item) if is_shown else 0 for item, is_shown in zip(objects, shown, strict=True)]
         order = np.argsort(np.argsort(times, kind="stable")).tolist()
         return [self.bitflag_filter_item if item else 0 for item in shown], order
 
@@ -142,16 +144,16 @@ class FIRE_PT_burn_tool(_Child):
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
-        thing = context.object
-        layout.prop(thing.fire, "role", text="")
-        layout.prop(thing.fire, "frame")
-        if thing.fire.role == "IGNITER":
-            layout.prop(thing.fire, "torch_reach")
-            layout.prop(thing.fire, "torch_frames")
+        obj = context.object
+        layout.prop(obj.fire, "role", text="")
+        layout.prop(obj.fire, "frame")
+        if obj.fire.role == "IGNITER":
+            layout.prop(obj.fire, "torch_reach")
+            layout.prop(obj.fire, "torch_frames")
         else:
             row = layout.row(align=True)
             for shape in "SPHERE", "CUBE":
-                row.prop_enum(thing, "empty_display_type", shape)
+                row.prop_enum(obj, "empty_display_type", shape)
 
 
 class FIRE_PT_burn_object(_ObjectPanel):
@@ -169,7 +171,9 @@ class FIRE_PT_burn_object(_ObjectPanel):
             layout.row().prop(fire, "spread_mode", expand=True)
             self.fields(context, "burning_material burnt_material")
             if context.mode == "PAINT_WEIGHT":
-                layout.operator("object.mode_set", text="Finish Painting", icon="CHECKMARK").mode = "OBJECT"
+                set_arguments(
+                    layout.operator("object.mode_set", text="Finish Painting", icon="CHECKMARK"), mode="OBJECT"
+                )
             else:
                 layout.operator("fire.paint_fuel", icon="WPAINT_HLT")
         layout.operator("fire.remove", icon="X")
@@ -183,26 +187,26 @@ class FIRE_PT_burn_spread(_Closed):
     bl_label, bl_order = "Spread", 13
 
     def draw(self, context: Any) -> None:
-        thing = context.object
+        obj = context.object
         layout = self.fields(context, "irregularity seed", "ignitable_distance search_margin", "detail")
         row = layout.row(align=True)
-        row.prop_search(thing.fire, "fuel_group", thing, "vertex_groups")
-        row.prop(thing.fire, "invert_fuel", text="", icon="ARROW_LEFTRIGHT")
+        row.prop_search(obj.fire, "fuel_group", obj, "vertex_groups")
+        row.prop(obj.fire, "invert_fuel", text="", icon="ARROW_LEFTRIGHT")
 
 
 class FIRE_PT_burn_surface(_Closed):
     bl_label, bl_order = "Surface", 14
 
     def draw(self, context: Any) -> None:
-        thing = context.object
+        obj = context.object
         self.fields(context, "emissiveness_min emissiveness_max", "heat_min heat_max")
         scene = context.scene
-        if scene.render.engine == EEVEE and thing.fire.heat_max and not scene.eevee.use_raytracing:
-            draw_message(self.layout, context, "EEVEE shows heat distortion only with Raytracing.")
+        if scene.render.engine == EEVEE and obj.fire.heat_max and not scene.eevee.use_raytracing:
+            draw_message(self.form(), context, "EEVEE shows heat distortion only with Raytracing.")
             self.form().prop(scene.eevee, "use_raytracing", text="Raytracing")
-        if thing.fire.combustible:
+        if obj.fire.combustible:
             self.fields(context, "deformation_style", "deformation_min deformation_max", "cracks ash melt burn_away")
-        if not thing.material_slots or not all(slot.material for slot in thing.material_slots):
+        if not obj.material_slots or not all(slot.material for slot in obj.material_slots):
             self.fields(context, "base_colour", "base_roughness base_metallic base_grain")
 
 
@@ -230,7 +234,7 @@ class FIRE_PT_burn_preset(_Closed):
         row = layout.row(align=True)
         row.operator("fire.save_material", text="Save as My Preset", icon="FILE_TICK")
         if any(item.key == fire.preset and library().is_users(item) for item in presets()[0]):
-            row.operator("fire.delete_material", text="", icon="TRASH").preset = fire.preset
+            set_arguments(row.operator("fire.delete_material", text="", icon="TRASH"), preset=fire.preset)
 
 
 class FIRE_PT_burn_scene(_Child):

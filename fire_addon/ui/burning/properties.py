@@ -156,9 +156,9 @@ SCENE_PROPERTIES = {
 }  # fmt: skip
 
 
-def select_only(context: Any, thing: Any) -> None:
-    if context.mode == "OBJECT" and thing.name in context.view_layer.objects:
+def select_only(context: Any, obj: Any) -> None:
+    if context.mode == "OBJECT" and obj.name in context.view_layer.objects:
         for other in context.selected_objects:
             other.select_set(False)
-        thing.select_set(True)
-        context.view_layer.objects.active = thing
+        obj.select_set(True)
+        context.view_layer.objects.active = obj

@@ -24,16 +24,16 @@ _DIRECTORY: Any = bpy.props.StringProperty(name="Folder", description="The folde
 
 
 def selected_burnables(context: Any) -> list[Any]:
-    return [thing for thing in context.view_layer.objects.selected if fire_modifier(thing)]
+    return [obj for obj in context.view_layer.objects.selected if fire_modifier(obj)]
 
 
 def _solved(context: Any) -> tuple[list[Any], BurnTiming]:
     """The objects to export. A burn that is out of date is solved first."""
-    if not (things := selected_burnables(context)):
+    if not (objects := selected_burnables(context)):
         raise InputError("Select the burnable objects whose burn is to be exported.")
     if context.scene.fire.is_out_of_date or not context.scene.fire.burn_digest:
         auto_solve.solve_now(context.scene)
-    return things, scene_timing(context)
+    return objects, scene_timing(context)
 
 
 class FIRE_OT_export_burn_texture(JobOperator[Written]):
@@ -46,8 +46,8 @@ class FIRE_OT_export_burn_texture(JobOperator[Written]):
         given: Any = self.properties
         self._folder = burn_map_folder(context, given.directory)
         with out_of_edit_mode(context):
-            things, timing = _solved(context)
-            surfaces = [surface(context, thing, timing) for thing in things]
+            objects, timing = _solved(context)
+            surfaces = [surface(context, obj, timing) for obj in objects]
         settings = read_settings(context.scene.fire.burn_map, BurnMapSettings())
         return worker().submit(DrawBurnMaps(surfaces=surfaces, timing=timing, folder=self._folder, settings=settings))
 
@@ -65,11 +65,11 @@ class FIRE_OT_export_burn_gltf(FireOperator):
         given: Any = self.properties
         folder = burn_map_folder(context, given.directory)
         with out_of_edit_mode(context):
-            things, timing = _solved(context)
-            names = [thing.name for thing in things]
+            objects, timing = _solved(context)
+            names = [obj.name for obj in objects]
             with staged_burn_maps(folder, names, "gltf", timing) as paths, own_changes():
-                for thing, path in zip(things, paths, strict=True):
-                    write_gltf(context, thing, timing, path)
+                for obj, path in zip(objects, paths, strict=True):
+                    write_gltf(context, obj, timing, path)
         self.report({"INFO"}, f"Exported into {folder}")
 
 

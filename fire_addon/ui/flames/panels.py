@@ -14,7 +14,7 @@ from ...settings.relevance import idle_settings
 from ...worker.jobs import COMPILING, HOW_TO_MEND
 from ..export.options import chosen_export
 from ..operators import JobOperator, draw_job_button
-from ..panels import FirePanel, draw_message
+from ..panels import FirePanel, draw_message, set_arguments
 from .draft import DRAFT
 from .gallery import GALLERY, library
 from .state import (
@@ -211,7 +211,7 @@ class FIRE_PT_output(_SubPanel):
         except FireError:
             return  # The main panel says why.
         if folder.is_dir():
-            layout.operator("wm.path_open", text="Open Folder", icon="FILE_FOLDER").filepath = str(folder)
+            set_arguments(layout.operator("wm.path_open", text="Open Folder", icon="FILE_FOLDER"), filepath=str(folder))
 
 
 CLASSES = (

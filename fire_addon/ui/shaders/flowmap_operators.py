@@ -32,8 +32,8 @@ def edited_image(context: Any) -> Any:
 
 
 def _material(context: Any) -> Any:
-    thing = context.view_layer.objects.active
-    return thing.active_material if thing else None
+    obj = context.view_layer.objects.active
+    return obj.active_material if obj else None
 
 
 def _sheet_to_measure(context: Any) -> SheetToMeasure:

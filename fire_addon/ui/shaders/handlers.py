@@ -57,8 +57,8 @@ def _follow_edits(scene: Any, depsgraph: Any) -> None:
         for update in depsgraph.updates:
             if isinstance(material := update.id.original, bpy.types.Material) and not material.library:
                 match_corners(material.node_tree)
-        for thing in scene.objects:
-            fit_margin(thing)
+        for obj in scene.objects:
+            fit_margin(obj)
     if may_have_changed:
         soft_depth.refresh(scene)  # Last, since it may delete data that `depsgraph.updates` points to.
 

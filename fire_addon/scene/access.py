@@ -1,0 +1,38 @@
+"""Typed ways to what Blender's own annotations leave open."""
+
+from typing import TypeVar, cast
+
+import bpy
+
+Data = TypeVar("Data", bound=bpy.types.ID)
+Value = TypeVar("Value")
+
+
+def present(value: Value | None) -> Value:
+    """For what Blender declares optional, where it cannot be missing."""
+    assert value is not None
+    return value
+
+
+def scene_of(context: bpy.types.Context) -> bpy.types.Scene:
+    return present(context.scene)
+
+
+def view_layer_of(context: bpy.types.Context) -> bpy.types.ViewLayer:
+    return present(context.view_layer)
+
+
+def mesh_of(obj: bpy.types.Object) -> bpy.types.Mesh:
+    return cast(bpy.types.Mesh, obj.data)
+
+
+def evaluated(data: Data, depsgraph: bpy.types.Depsgraph) -> Data:
+    return cast(Data, data.evaluated_get(depsgraph))
+
+
+def original(data: Data) -> Data:
+    return cast(Data, data.original)
+
+
+def copy_of(data: Data) -> Data:
+    return cast(Data, data.copy())

@@ -1,0 +1,44 @@
+"""Geometry Nodes modifiers that run our groups."""
+
+from collections.abc import Mapping
+from typing import cast
+
+import bpy
+import numpy as np
+
+from ..nodes.builder import Recipe
+from . import compat
+from .access import present
+
+
+def modifier_of(obj: bpy.types.Object, recipe: Recipe) -> bpy.types.NodesModifier | None:
+    """The object's modifier that runs one of our groups."""
+    found = (cast(bpy.types.NodesModifier, item) for item in obj.modifiers if item.type == "NODES")
+    return next((item for item in found if recipe.matches(item.node_group)), None)
+
+
+def add_modifier(obj: bpy.types.Object, recipe: Recipe, name: str = "") -> bpy.types.NodesModifier:
+    modifier = cast(bpy.types.NodesModifier, present(obj.modifiers.new(name or recipe.name, "NODES")))
+    modifier.node_group = recipe.tree()
+    return modifier
+
+
+def number_input(modifier: bpy.types.NodesModifier, name: str) -> float:
+    return cast(float, compat.modifier_input(modifier, name))
+
+
+def object_input(modifier: bpy.types.NodesModifier, name: str) -> bpy.types.Object | None:
+    return cast(bpy.types.Object | None, compat.modifier_input(modifier, name))
+
+
+def _differs(held: object, value: object) -> bool:
+    if isinstance(value, float | list | tuple):  # Blender may hold these in single precision.
+        return not np.allclose(np.asarray(held), value, rtol=1e-6, atol=0)
+    return bool(held != value)
+
+
+def update_inputs(modifier: bpy.types.NodesModifier, values: Mapping[str, object]) -> None:
+    """Set only what differs, since every write makes Blender evaluate the object again."""
+    changed = {name: value for name, value in values.items() if _differs(compat.modifier_input(modifier, name), value)}
+    if changed:
+        compat.set_modifier_inputs(modifier, changed)
