@@ -1,9 +1,11 @@
-"""Every difference between the Blender versions that the add-on supports."""
+"""Differences between the Blender versions that the add-on supports."""
 
 from collections.abc import Mapping
 from typing import Any, cast
 
 import bpy
+
+from .access import present
 
 VERSION: tuple[int, ...] = tuple(bpy.app.version)
 EEVEE = "BLENDER_EEVEE" if VERSION >= (5, 0) else "BLENDER_EEVEE_NEXT"
@@ -18,7 +20,7 @@ def node_tree(owner: Any) -> Any:
     return owner.node_tree
 
 
-def hide_from_shader_raycasts(obj: Any) -> None:
+def hide_from_shader_raycasts(obj: bpy.types.Object) -> None:
     """Cycles counts a transparent card as an opaque hit."""
     if HAS_SHADER_RAYCAST:
         obj.visible_raycast = False
@@ -55,16 +57,41 @@ def set_modifier_inputs(modifier: Any, values: Mapping[str, object]) -> None:
     modifier.id_data.update_tag()
 
 
-def uses_nodes(material: Any) -> bool:
+def uses_nodes(material: bpy.types.Material) -> bool:
     return VERSION >= (5, 0) or bool(material.use_nodes)
 
 
-def curves_of(owner: Any) -> Any:
-    """The F-Curves that animate an object or its data."""
-    animation = owner.animation_data
-    if VERSION >= (4, 4):
-        return animation.action.layers[0].strips[0].channelbag(animation.action_slot).fcurves
-    return animation.action.fcurves
+def animation_of(owner: bpy.types.ID | None) -> bpy.types.AnimData | None:
+    return cast(bpy.types.AnimData | None, getattr(owner, "animation_data", None))
+
+
+def _channels(
+    action: bpy.types.Action, owner: bpy.types.AnimData | bpy.types.NlaStrip
+) -> bpy.types.ActionChannelbag | None:
+    """What holds the curves: before slots, the action itself."""
+    if VERSION < (4, 4):
+        return cast(bpy.types.ActionChannelbag, action)
+    strips = (cast(bpy.types.ActionKeyframeStrip, strip) for layer in action.layers for strip in layer.strips)
+    return next((strip.channelbag(owner.action_slot) for strip in strips if owner.action_slot), None)
+
+
+def action_curves(player: bpy.types.AnimData | bpy.types.NlaStrip | None) -> list[bpy.types.FCurve]:
+    channels = _channels(player.action, player) if player and player.action else None
+    return list(channels.fcurves) if channels else []
+
+
+def curves_of(owner: bpy.types.ID) -> list[bpy.types.FCurve]:
+    """The F-Curves in a data-block's action."""
+    return action_curves(animation_of(owner))
+
+
+def find_curve(owner: bpy.types.ID, path: str, index: int = 0) -> bpy.types.FCurve | None:
+    return next((curve for curve in curves_of(owner) if (curve.data_path, curve.array_index) == (path, index)), None)
+
+
+def remove_curve(owner: bpy.types.ID, curve: bpy.types.FCurve) -> None:
+    animation = present(animation_of(owner))
+    present(_channels(present(animation.action), animation)).fcurves.remove(curve)
 
 
 def share_action(source: bpy.types.AnimData, target: bpy.types.AnimData) -> None:
