@@ -1,37 +1,25 @@
 """Replaces a set of files all at once, or not at all, and never touches a file that is not ours."""
 
 import contextlib
-import errno
 import json
 import os
 import shutil
-import sys
 import time
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
 from ..errors import FireError, InputError
+from .locks import try_lock
 
-_ASIDE = ".fire-staging"
+ASIDE = ".fire-staging"
 _PAUSES = 0.02, 0.08, 0.2, 0.7
 
 
 @contextlib.contextmanager
 def _locked(aside: Path) -> Iterator[None]:
-    """The system drops the lock when its process dies, so a killed bake never blocks the next."""
     with (aside / "lock").open("ab") as file:
-        try:
-            if sys.platform == "win32":
-                import msvcrt
-
-                msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
-            else:
-                import fcntl
-
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except OSError as error:
-            if error.errno in (errno.EAGAIN, errno.EACCES):  # Some network drives have no locks at all.
-                raise FireError(f"Another bake is writing to {aside.parent}. Wait, or choose another folder.") from None
+        if not try_lock(file):
+            raise FireError(f"Another bake is writing to {aside.parent}. Wait, or choose another folder.")
         yield
 
 
@@ -52,7 +40,7 @@ def _files_below(folder: Path) -> list[Path]:
 
 def _roll_back(folder: Path) -> None:
     """Undo a swap that failed or was killed, going by what is on disk, and drop unfinished files."""
-    aside = folder / _ASIDE
+    aside = folder / ASIDE
     if (aside / "swapping").exists():
         for name in json.loads((aside / "swapping").read_text("utf-8")):
             if not (aside / "new" / name).exists() and (folder / name).exists():
@@ -75,7 +63,7 @@ def _refuse_strangers(folder: Path, names: Collection[str], ours: Collection[str
 
 
 def _swap(folder: Path, ours: Collection[str]) -> None:
-    aside = folder / _ASIDE
+    aside = folder / ASIDE
     names = [path.as_posix() for path in _files_below(aside / "new")]
     _refuse_strangers(folder, names, ours)
     (aside / "plan").write_text(json.dumps(names), "utf-8")
@@ -96,7 +84,7 @@ def staged(folder: Path, names: Collection[str], list_ours: Callable[[Path], Col
     """Yield a folder to write `names` into. On success they replace the files that `list_ours` finds in `folder`."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file, not a folder.")
-    aside = folder / _ASIDE
+    aside = folder / ASIDE
     try:
         aside.mkdir(parents=True, exist_ok=True)
         with contextlib.ExitStack() as tidy, _locked(aside):

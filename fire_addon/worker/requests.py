@@ -69,6 +69,22 @@ class BakeFlames(FlameRequest[Written]):
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
+class PrepareTemplate(Request[Written]):
+    """See that `folder`, in our cache, holds a whole bake of `settings`. Quick if it does already.
+
+    Processes that share the folder wait for each other, and a damaged bake is made afresh.
+    """
+
+    settings: FlameSettings
+    folder: Path
+
+    def run(self, report: Report) -> Written:
+        from .jobs.templates import prepare_template
+
+        return prepare_template(report, self)
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
 class DraftFlames(FlameRequest[DraftFrames]):
     """The first `count` frames of the same fire, at most `side` pixels wide and high."""
 
