@@ -17,6 +17,15 @@ _SOCKET_KINDS = {"VALUE": "Float", "RGBA": "Color", "BOOLEAN": "Bool"}
 RECIPES: dict[str, "Recipe"] = {}
 
 
+def group_name(tree: bpy.types.NodeTree) -> str:
+    """The name of the recipe that made a group, or nothing."""
+    return str(tree.get(_NAME, ""))
+
+
+def revision_of(tree: bpy.types.NodeTree) -> int:
+    return int(tree.get(_REVISION, 0))
+
+
 class Nodes:
     """Adds nodes to any tree, such as a material's."""
 
@@ -146,11 +155,16 @@ class Recipe:
         """This file's own copies, found by stamp, since users rename groups and appending adds `.001`."""
         return [tree for tree in bpy.data.node_groups if self.matches(tree) and not tree.library]
 
-    def upgrade(self) -> None:
-        for tree in self.copies():
-            revision = tree.get(_REVISION, 0)
-            if revision < self.revision or (revision == self.revision and tree.get(_VARIANT, "") != self.variant):
-                self.rebuild(tree)
+    def is_outdated(self, tree: Any) -> bool:
+        revision = revision_of(tree)
+        return revision < self.revision or (revision == self.revision and tree.get(_VARIANT, "") != self.variant)
+
+    def upgrade(self) -> bool:
+        """Tells whether there was anything to upgrade."""
+        outdated = list(filter(self.is_outdated, self.copies()))
+        for tree in outdated:
+            self.rebuild(tree)
+        return bool(outdated)
 
     def rebuild(self, tree: Any) -> None:
         known = {item.identifier for item in tree.interface.items_tree if item.item_type == "SOCKET"}

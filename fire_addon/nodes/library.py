@@ -3,7 +3,9 @@
 import importlib
 import pkgutil
 
-from .builder import RECIPES, Recipe
+import bpy
+
+from .builder import RECIPES, Recipe, group_name
 from .sheet import upgrade_sheet_groups
 
 
@@ -17,8 +19,7 @@ def shader_recipes() -> list[Recipe]:
     return [recipe for recipe in all_recipes() if recipe.tree_type == "ShaderNodeTree"]
 
 
-def upgrade_all() -> None:
-    """Rebuild, in place, each group in the open file that an older release or another Blender made."""
-    for recipe in all_recipes():
-        recipe.upgrade()
-    upgrade_sheet_groups()
+def upgrade_all() -> bool:
+    """Rebuild, in place, each group that an older release or another Blender made. Tells whether there was one."""
+    recipes = all_recipes() if any(map(group_name, bpy.data.node_groups)) else []
+    return any([*(recipe.upgrade() for recipe in recipes), upgrade_sheet_groups()])

@@ -108,8 +108,11 @@ def sheet_of(tree: Any) -> Sheet:
     return Sheet(next(iter(textures.values()), None), motion=motion, **layout)
 
 
-def upgrade_sheet_groups() -> None:
+def upgrade_sheet_groups() -> bool:
+    has_changed = False
     for tree in list(bpy.data.node_groups):
         is_old = is_sheet_group(tree) and not tree.library and tree[_STAMP]["revision"] < _REVISION
         if is_old and (sheet := sheet_of(tree)).image:
             sheet_group(sheet, tree.name, tree)
+            has_changed = True
+    return has_changed

@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 
 from ..scene.services import stop_worker
-from . import burning, export, flames, shaders, upkeep
+from . import burning, export, flames, shaders, upgrading, upkeep
 
 FEATURES: tuple[Any, ...] = (flames, burning, shaders, export)
 
@@ -25,6 +25,7 @@ def register() -> None:
     for item in CLASSES:
         bpy.utils.register_class(item)
     bpy.types.Scene.fire = bpy.props.PointerProperty(type=FireScene)  # type: ignore[attr-defined]
+    upgrading.attach()
     for feature in FEATURES:
         feature.attach()
     upkeep.attach()
@@ -34,6 +35,7 @@ def unregister() -> None:
     upkeep.detach()
     for feature in reversed(FEATURES):
         feature.detach()
+    upgrading.detach()
     stop_worker()
     del bpy.types.Scene.fire  # type: ignore[attr-defined]
     for item in reversed(CLASSES):

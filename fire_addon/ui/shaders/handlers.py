@@ -1,11 +1,10 @@
-"""Keeps groups, soft edges and paintings right as the user opens, edits and saves. None runs on a frame change."""
+"""Keeps soft edges and paintings right as the user opens, edits and saves. None runs on a frame change."""
 
 from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
 
-from ...nodes.library import upgrade_all
 from ...nodes.texels import match_corners
 from ...scene import paint_history, soft_depth
 from ...scene.distortion import fit_margin
@@ -16,9 +15,8 @@ def _has_our_groups() -> bool:
 
 
 @persistent
-def _upgrade(*_: Any) -> None:
+def _refresh_soft_edges(*_: Any) -> None:
     if _has_our_groups():
-        upgrade_all()
         for scene in bpy.data.scenes:
             soft_depth.refresh(scene)
 
@@ -64,8 +62,8 @@ def _follow_edits(scene: Any, depsgraph: Any) -> None:
 
 
 _HANDLERS = {
-    "load_post": (_forget_paintings, _upgrade),
-    "blend_import_post": (_upgrade,),
+    "load_post": (_forget_paintings, _refresh_soft_edges),
+    "blend_import_post": (_refresh_soft_edges,),
     "undo_pre": (_release_surfaces,),
     "redo_pre": (_release_surfaces,),
     "undo_post": (_follow_undo,),
@@ -80,12 +78,12 @@ def attach() -> None:
         getattr(bpy.app.handlers, event).extend(functions)
     # The open file cannot be read while an add-on is being enabled. Timers never run in background mode.
     if not bpy.app.background:
-        bpy.app.timers.register(_upgrade)
+        bpy.app.timers.register(_refresh_soft_edges)
 
 
 def detach() -> None:
-    if bpy.app.timers.is_registered(_upgrade):
-        bpy.app.timers.unregister(_upgrade)
+    if bpy.app.timers.is_registered(_refresh_soft_edges):
+        bpy.app.timers.unregister(_refresh_soft_edges)
     for event, functions in _HANDLERS.items():
         listeners = getattr(bpy.app.handlers, event)
         listeners[:] = [function for function in listeners if function not in functions]
