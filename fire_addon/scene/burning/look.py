@@ -10,7 +10,7 @@ from ...settings.schema import Colour
 from .. import compat
 from ..modifiers import update_inputs
 from .burnable import Burnable, fire_modifier
-from .wrapping import base_material, state_number
+from .wrapping import state_number
 
 _HIDDEN = "fire_hidden_from_raycasts"
 _MOSTLY_HOLES = 0.5
@@ -51,9 +51,7 @@ def set_look(item: Burnable, shows_overlay: bool) -> None:
             obj[name] = numbers
             obj.update_tag(refresh={"OBJECT"})
     _hide_from_raycasts(obj, material.burn_away > _MOSTLY_HOLES)
-    lacks_material = not obj.material_slots or not all(slot.material for slot in obj.material_slots)
     inputs = {
-        "Base Material": base_material() if lacks_material else None,
         "Has Materials": bool(obj.material_slots),
         "Deformation Min": material.deformation_min,
         "Deformation Max": material.deformation_max,

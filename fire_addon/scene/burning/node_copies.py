@@ -57,6 +57,34 @@ def _fill(tree: Any, surface: Any) -> None:
         tree.links.new(copied(surface.links[0].from_socket), find_socket(output.inputs, 0))
 
 
+def _shape(surface: Any) -> object:
+    if surface is None or not surface.is_linked:
+        return None
+    source = surface.links[0].from_socket
+    node = source.node
+    pointers = [item.name_full for key in ("image", "object", "node_tree") if (item := getattr(node, key, None))]
+    return node.bl_idname, source.identifier, pointers, list(map(_shape, node.inputs))
+
+
+def shape_of(tree: Any) -> object:
+    return _shape(tree.nodes[0].inputs[0])
+
+
+def copy_values(tree: Any, surface: Any) -> bool:
+    """Tells whether values were all that differed."""
+    if shape_of(tree) != _shape(surface):
+        return False
+    pairs = [(surface, tree.nodes[0].inputs[0])] if surface else []
+    for original, twin in pairs:
+        if original.is_linked:
+            node, copy = original.links[0].from_node, twin.links[0].from_node
+            _copy_settings(node, copy)
+            pairs += zip(node.inputs, copy.inputs, strict=False)
+        elif hasattr(original, "default_value"):
+            twin.default_value = original.default_value
+    return True
+
+
 def state_groups() -> dict[Any, Any]:
     """The groups made so far, by the material that each copies."""
     return {tree.get(_SOURCE): tree for tree in bpy.data.node_groups if is_ours(tree, "state")}
@@ -69,5 +97,6 @@ def as_group(material: Any, surface: Any) -> Any:
         tree = stamp(groups.new(f".Fire State {material.name}", "ShaderNodeTree"), "state")
         tree.interface.new_socket("Shader", in_out="OUTPUT", socket_type="NodeSocketShader")
         tree[_SOURCE] = material
-    _fill(tree, surface)
+    if not (tree.nodes and copy_values(tree, surface)):
+        _fill(tree, surface)
     return tree

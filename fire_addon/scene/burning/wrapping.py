@@ -10,9 +10,10 @@ from ...nodes.burn import base_surface, burn, object_look
 from ...nodes.layout import arrange
 from ...nodes.sockets import Socket, feed
 from .. import compat
+from ..modifiers import update_inputs
 from ..stamps import is_ours, stamp
 from .burnable import Burnable, fire_modifier
-from .node_copies import as_group, state_groups
+from .node_copies import as_group, copy_values, shape_of, state_groups
 
 _WRAP, _STATE_NODE = "fire_wrap", "fire_state"  # marks on the nodes that are ours to remove
 _BEFORE = "fire_before"  # on a material: the settings that wrapping changed
@@ -185,12 +186,19 @@ def _shown_materials(obj: Any) -> set[Any]:
     return {item for item in shown if item and not item.library}
 
 
-def sync_materials(items: list[Burnable]) -> None:
-    """Wrap the materials of these objects, which are all that burn in the file, and unwrap every other."""
+def sync_materials(items: list[Burnable]) -> bool:
+    """Wrap the materials of these objects, which are all that burn in the file, and unwrap every other.
+
+    It makes and removes data-blocks, so call it only inside an undo step. Tells whether it changed anything.
+    """
+    before = _summary(items)
     wanted: dict[Any, dict[str, set[Any]]] = {}
     holed = set()
     for item in items:
         _localise(item.obj)
+        slots = item.obj.material_slots
+        lacks_material = not slots or not all(slot.material for slot in slots)
+        update_inputs(fire_modifier(item.obj), {"Base Material": base_material() if lacks_material else None})
         for material in _shown_materials(item.obj) | {compat.modifier_input(fire_modifier(item.obj), "Base Material")}:
             states = wanted.setdefault(material, {"Burning": set(), "Burnt": set()})
             holed |= {material} if item.material.burn_away else set()
@@ -211,3 +219,16 @@ def sync_materials(items: list[Burnable]) -> None:
             elif not material.users:
                 bpy.data.materials.remove(material)
     bpy.data.batch_remove([tree for tree in state_groups().values() if not tree.users])
+    return _summary(items) != before
+
+
+def _summary(items: list[Burnable]) -> object:
+    bases = [compat.modifier_input(fire_modifier(item.obj), "Base Material") for item in items]
+    wrapped = [(item.session_uid, item[_BEFORE].to_dict()) for item in bpy.data.materials if item.get(_BEFORE)]
+    return [base and base.session_uid for base in bases], wrapped, list(map(shape_of, state_groups().values()))
+
+
+def refresh_states() -> bool:
+    """Copy the values of Mid-Burn and Burnt materials, which a timer may. Tells whether `sync_materials` is needed."""
+    copied = [copy_values(tree, _own_surface(state)) for state, tree in state_groups().items() if state]
+    return not all(copied)
