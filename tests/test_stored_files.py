@@ -1,16 +1,19 @@
 """What each release stored opens whole. The files are never remade."""
 
+import json
 import shutil
 import tomllib
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from fire_addon.files.manifest import read_manifest
 from fire_addon.settings.flames import FlameSettings
 from fire_addon.settings.materials import MaterialSettings
 from fire_addon.settings.presets import read_preset
 from fire_addon.settings.schema import as_values
+from support.burning import read, solve
 from support.flames import bake
 from support.places import ROOT
 from support.rendering import render
@@ -55,3 +58,50 @@ def test_a_stored_scene_plays_solves_again_and_bakes_again(scene, stored):
     count = len(scene.objects)
     bpy.ops.fire.bake()
     assert len(scene.objects) == count
+
+
+def open_stored(stored, stem):
+    import bpy
+
+    bpy.ops.wm.open_mainfile(filepath=str(stored / f"{stem}.blend"))
+    return bpy.context.scene
+
+
+def assert_looks_as_stored(scene, reference):
+    """In every block of 8 by 8 pixels. The references are from Blender 4.5, where flames do not fade into surfaces."""
+    from fire_addon.scene import compat
+
+    expected = np.asarray(Image.open(reference).convert("RGB")) / 255
+    picture = render(scene, size=(96, 48), samples=32, display=True)[..., :3]
+    difference = np.abs((picture - expected).reshape(6, 8, 12, 8, 3).mean(axis=(1, 3)))
+    assert difference.max() < (0.11 if compat.HAS_SHADER_RAYCAST else 0.03)
+
+
+def assert_burns_as_stored(scene, reference, frames):
+    for name, expected in json.loads(reference.read_text("utf-8")).items():
+        assert np.allclose(read(scene.objects[name]), expected, rtol=0, atol=frames), name
+
+
+@pytest.mark.parametrize("stem", ["used", "library"])
+def test_a_stored_burn_looks_the_same_when_opened_saved_and_solved_again(scene, stored, stem):
+    import bpy
+
+    scene = open_stored(stored, stem)
+    assert_looks_as_stored(scene, stored / f"{stem}.png")
+    assert_burns_as_stored(scene, stored / f"{stem}.json", 0.1)
+    bpy.ops.wm.save_mainfile()
+    scene = open_stored(stored, stem)
+    assert_looks_as_stored(scene, stored / f"{stem}.png")
+    count = len(scene.objects)
+    solve()
+    assert_burns_as_stored(scene, stored / f"{stem}.json", 1)
+    assert len(scene.objects) == count
+    assert_looks_as_stored(scene, stored / f"{stem}.png")
+
+
+def test_a_stored_link_to_a_stored_asset_looks_the_same(scene, stored):
+    import bpy
+
+    assert_looks_as_stored(open_stored(stored, "linking"), stored / "linking.png")
+    bpy.ops.wm.save_mainfile()
+    assert_looks_as_stored(open_stored(stored, "linking"), stored / "linking.png")
