@@ -20,9 +20,9 @@ def show(scene, tmp_path):
 
     from fire_addon.scene.cards import show_bake
 
-    def show(frames=None, name="Numbers", card=None, **changes):
+    def show(frames=None, name="Numbers", card=None, spared=(), **changes):
         record = write_bake(tmp_path / "bake", numbered_frames() if frames is None else frames, 5, **changes)
-        return show_bake(bpy.context, record, tmp_path / "bake", name, card)
+        return show_bake(bpy.context, record, tmp_path / "bake", name, card, spared)
 
     sharp_pixels(scene)
     return show
@@ -192,7 +192,7 @@ def test_baking_again_updates_the_card_and_its_copies_and_leaks_nothing(scene, s
     kept = [compat.modifier_input(cards.card_modifier(card), name) for name in ("Speed", "Soft Distance")]
     assert kept == pytest.approx([2, 0.7]) and tuple(bpy.data.images[0].size) == (80, 16)
 
-    show(name="Torch", card=copy)
+    show(name="Torch", card=copy, spared=[card])
     assert (area(card), area(copy)) == (0.16, 1) and len(bpy.data.images) == 2
     assert card.active_material != copy.active_material
     assert flame_light.nodes_in(copy.active_material.node_tree)[0].inputs["Brightness"].default_value == 3

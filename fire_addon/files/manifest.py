@@ -5,7 +5,7 @@ import json
 import math
 from collections.abc import Callable, Mapping
 from pathlib import Path, PurePosixPath
-from typing import TypeGuard, cast
+from typing import TypedDict, TypeGuard, cast
 
 from ..errors import InputError
 from ..settings.layout import Layout, Window
@@ -27,6 +27,14 @@ class VolumeSummary:
     light_top: float  # the z below which 88% of the light lies
     light: list[float]  # for each frame, the sum of `flame` and `blue` times a voxel's volume
     format_version: int = FORMAT_VERSION
+
+
+class Owner(TypedDict):
+    """The fire in Blender that a bake belongs to."""
+
+    id: str
+    name: str
+    blend: str  # the file that it was baked in, relative to the bake's folder; empty if that was unsaved
 
 
 @dataclasses.dataclass(frozen=True)
@@ -51,6 +59,7 @@ class Manifest:
     motion_green: str | None = None  # with motion.png: "up" or "down", the way that green above a half points
     obstacles: int | None = None  # how many meshes stood in the fire, which the settings do not hold
     volume: VolumeSummary | None = None
+    owner: Owner | None = None
 
     def layout(self) -> Layout:
         """Of the bake's own sheet, whose cells are its frames as they are."""
@@ -85,6 +94,10 @@ def _is_box(value: object) -> bool:
     return all(low <= high for low, high in zip(*value, strict=True))
 
 
+def _is_owner(value: object) -> bool:
+    return isinstance(value, dict) and all(isinstance(value.get(key), str) for key in Owner.__annotations__)
+
+
 _CHECKS: dict[str, Callable[[object], bool]] = {
     **dict.fromkeys(("frames", "width", "height", "columns", "rows"), _is_count),
     "fps": _is_positive,
@@ -98,6 +111,7 @@ _CHECKS: dict[str, Callable[[object], bool]] = {
     "motion_scale": lambda value: value is None or _is_positive(value),
     "motion_green": lambda value: value in (None, "up", "down"),
     "obstacles": lambda value: value is None or _is_count(value),
+    "owner": lambda value: value is None or _is_owner(value),
 }
 _VOLUME_CHECKS: dict[str, Callable[[object], bool]] = {
     "grids": lambda value: isinstance(value, list) and all(isinstance(name, str) for name in value),
@@ -151,8 +165,11 @@ def _read_volume(path: Path, table: object, frames: int) -> VolumeSummary | None
 
 
 def read_manifest(folder: Path) -> Manifest:
-    path = folder / NAME
-    table = read_table(path, "bake")
+    return checked_manifest(read_table(folder / NAME, "bake"), folder / NAME)
+
+
+def checked_manifest(table: Mapping[str, object], path: Path) -> Manifest:
+    """`path` names the table in messages."""
     for key, check in _CHECKS.items():
         if not check(table.get(key)):
             raise InputError(f"{path}: '{key}' is missing or damaged.")
@@ -169,6 +186,10 @@ def write_table(path: Path, table: Mapping[str, object]) -> None:
     """One key a line. A key whose value is None is left out."""
     lines = [f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in table.items() if value is not None]
     path.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
+
+
+def manifest_text(manifest: Manifest) -> str:
+    return json.dumps(dataclasses.asdict(manifest))
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:

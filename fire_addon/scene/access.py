@@ -36,3 +36,8 @@ def original(data: Data) -> Data:
 
 def copy_of(data: Data) -> Data:
     return cast(Data, data.copy())
+
+
+def is_editable(obj: bpy.types.Object) -> bool:
+    """Neither the object nor its data is linked from a library, or an override of what is."""
+    return not any(data and (data.library or data.override_library) for data in (obj, obj.data))

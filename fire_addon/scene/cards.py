@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import math
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +18,12 @@ from ..nodes.card import card as card_group
 from ..nodes.sheet import Sheet
 from ..settings.flames import FlameSettings
 from . import compat, soft_depth
-from .card_material import fire_name, new_material, replace_sheet, sheet_node, take_scene_light
+from .access import is_editable
+from .card_material import new_material, replace_sheet, sheet_node, take_scene_light
 from .images import load_packed
 from .modifiers import add_modifier, modifier_of
 from .placing import add_at_cursor, lift_at_cursor
+from .sheet_records import remember_bake
 from .volumes import baked_settings
 
 # Cycles draws black once a ray has crossed this many cards, and allows 8 by default.
@@ -123,27 +126,31 @@ def _set_material(card: Any, old: Any, new: Any) -> None:
     next((slot for slot in card.material_slots if slot.material == old), card.material_slots[0]).material = new
 
 
-def _copies_to_update(card: Any, name: str) -> list[Any]:
-    """A new bake of the same fire goes to every copy of the card. Another fire goes to this card alone."""
+def _copies_to_update(card: Any, spared: Collection[bpy.types.Object]) -> list[Any]:
+    """The cards that share this one's material, parted from those that are to keep their sheet."""
     material = card_material(card)
     if material is None:
         return [card]
-    copies: list[Any] = [obj for obj in bpy.data.objects if is_card(obj) and card_material(obj) == material]
-    if fire_name(material) == name and not material.library:
-        return [obj for obj in copies if not (obj.library or obj.data.library)]
-    if card.data.users > 1:
-        card.data = card.data.copy()
-    if len(copies) > 1 or material.library:
-        _set_material(card, material, material.copy())
-    return [card]
+    sharing = [obj for obj in bpy.data.objects if is_card(obj) and card_material(obj) == material]
+    copies: list[Any] = [obj for obj in sharing if obj not in spared and is_editable(obj)]
+    others = {obj.data for obj in sharing if obj not in copies}
+    if others or material.library:
+        meshes, parted = {mesh: mesh.copy() for mesh in {obj.data for obj in copies} & others}, material.copy()
+        for obj in copies:
+            obj.data = meshes.get(obj.data, obj.data)
+            if card_material(obj) == material:
+                _set_material(obj, material, parted)
+    return copies
 
 
-def show_sheet(context: Any, sheet: Sheet, shape: Shape, name: str, card: Any = None) -> Any:
-    """Add a card at the 3D cursor, or let `card` play the sheet and keep its place and the user's changes."""
+def show_sheet(
+    context: Any, sheet: Sheet, shape: Shape, name: str, card: Any = None, spared: Collection[bpy.types.Object] = ()
+) -> Any:
+    """Add a card at the 3D cursor, or let `card` and its copies play the sheet, and keep the user's changes."""
     shape = dataclasses.replace(shape, extent=np.array(shape.extent) / context.scene.unit_settings.scale_length)
-    if not is_card(card) or card.library or card.data.library:
+    if not (is_card(card) and is_editable(card)):
         card = new_card(context, name)
-    for copy in _copies_to_update(card, name):
+    for copy in _copies_to_update(card, spared):
         fit_shape(copy, shape, sheet.tiles)
     if material := card_material(card):
         replace_sheet(material, sheet, name)
@@ -206,16 +213,24 @@ def flame_place(card: bpy.types.Object, x: float, middle: float, top: float) -> 
     return x * math.cos(turn) - y * math.sin(turn), x * math.sin(turn) + y * math.cos(turn), z + lift
 
 
-def show_bake(context: Any, manifest: Manifest, folder: Path, name: str, card: Any = None) -> Any:
-    """Add a card that plays the bake in `folder`, or update `card` to play it."""
+def show_bake(
+    context: Any,
+    manifest: Manifest,
+    folder: Path,
+    name: str,
+    card: Any = None,
+    spared: Collection[bpy.types.Object] = (),
+) -> Any:
+    """Add a card that plays the bake in `folder`, or let `card` play it, with its copies other than `spared`."""
     sheet = bake_sheet(manifest, folder)
+    remember_bake(sheet.image, manifest, folder)
     try:
         sheet = _with_motion(sheet, manifest, folder)
-        card = show_sheet(context, sheet, Shape(manifest.extent, manifest.anchor, manifest.outline), name, card)
+        card = show_sheet(context, sheet, Shape(manifest.extent, manifest.anchor, manifest.outline), name, card, spared)
     except InputError:
         bpy.data.batch_remove([image for image in (sheet.image, sheet.motion) if image])
         raise
-    for copy in _copies_to_update(card, name):
+    for copy in _copies_to_update(card, spared):
         _lean(copy, manifest, context.scene.unit_settings.scale_length)
     sheet.image.name = f"{name} Sheet"
     if sheet.motion:

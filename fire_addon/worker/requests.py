@@ -12,6 +12,7 @@ from typing import Generic, NotRequired, TypedDict, TypeVar
 import numpy as np
 
 from ..files.burn_maps import BurnTiming
+from ..files.manifest import Owner
 from ..settings.export import BurnMapSettings, ExportSettings, FootageSettings
 from ..settings.flames import FlameSettings
 from ..settings.flowmaps import FlowmapSettings
@@ -61,6 +62,7 @@ class BakeFlames(FlameRequest[Written]):
     export: ExportSettings = ExportSettings()
     volume: bool = False
     velocity: bool = False
+    owner: Owner | None = None
 
     def run(self, report: Report) -> Written:
         from .jobs.flames import bake
@@ -112,6 +114,21 @@ class ExportBake(Request[Written]):
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
+class ExportSheet(Request[Written]):
+    """Like `ExportBake`, for a bake of which only the sheet and the manifest are left."""
+
+    sheet: np.ndarray  # the bytes of sheet.png
+    manifest: str  # as JSON
+    out: Path
+    export: ExportSettings
+
+    def run(self, report: Report) -> Written:
+        from .jobs.sheet_export import export_sheet
+
+        return export_sheet(report, self)
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
 class PackFootage(Request[Written]):
     """Write a bake of the image sequence at `source` into `folder`."""
 
@@ -119,6 +136,7 @@ class PackFootage(Request[Written]):
     folder: Path
     settings: FootageSettings
     export: ExportSettings = ExportSettings()
+    owner: Owner | None = None
 
     def run(self, report: Report) -> Written:
         from .jobs.footage import pack_footage

@@ -124,6 +124,7 @@ def bake(report: Report, request: BakeFlames) -> Written:
         outline=WHOLE_FRAME,
         brightness=[],
         obstacles=len(setup.obstacles) or None,
+        owner=request.owner,
     )
     frames = painted_frames(setup, wanted.format == "exr", wanted.data, manifest.brightness)
     found = write_bake(report, request.folder, manifest, frames, wanted, setup.volume)

@@ -65,6 +65,7 @@ def pack_footage(report: Report, request: PackFootage) -> Written:
         anchor=[0.5, 0.0],
         outline=WHOLE_FRAME,
         brightness=[],
+        owner=request.owner,
     )
 
     def read(index: int) -> np.ndarray:
