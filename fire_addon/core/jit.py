@@ -7,6 +7,8 @@ import numba
 from numba.core.dispatcher import Dispatcher
 from numba.core.types import unliteral
 
+from .kernel_files import cache_for
+
 Function = TypeVar("Function", bound=Callable[..., object])
 
 # Rounding may change, but NaN and infinity keep their meaning.
@@ -18,9 +20,15 @@ def _compiled(function: Function, **options: bool) -> Function:
     return compile_with(function, fastmath=_FAST_MATH, error_model="numpy", **options)
 
 
+def _cached(function: Function, **options: bool) -> Function:
+    compiled = _compiled(function, nogil=True, **options)
+    vars(compiled)["_cache"] = cache_for(function)
+    return compiled
+
+
 def kernel(function: Function) -> Function:
     """A loop called from Python: cached on disk, and free of the GIL so that threads can share it."""
-    return _compiled(function, cache=True, nogil=True)
+    return _cached(function)
 
 
 def helper(function: Function) -> Function:
@@ -30,7 +38,7 @@ def helper(function: Function) -> Function:
 
 def lean_kernel(function: Function) -> Function:
     """A kernel that allocates nothing. It counts no references, which threads would fight over."""
-    return _compiled(function, cache=True, nogil=True, _nrt=False)
+    return _cached(function, _nrt=False)
 
 
 def subroutine(function: Function, inlined: bool = False) -> Function:

@@ -38,11 +38,18 @@ def _files_below(folder: Path) -> list[Path]:
     return [path.relative_to(folder) for path in sorted(folder.rglob("*")) if not path.is_dir()]
 
 
+def _planned(plan: Path) -> list[str]:
+    try:
+        return list(map(str, json.loads(plan.read_text("utf-8"))))
+    except (ValueError, TypeError):  # A power cut can leave it empty. The old files are still put back.
+        return []
+
+
 def _roll_back(folder: Path) -> None:
     """Undo a swap that failed or was killed, going by what is on disk, and drop unfinished files."""
     aside = folder / ASIDE
     if (aside / "swapping").exists():
-        for name in json.loads((aside / "swapping").read_text("utf-8")):
+        for name in _planned(aside / "swapping"):
             if not (aside / "new" / name).exists() and (folder / name).exists():
                 _move(folder / name, aside / "new" / name)
         _move(aside / "swapping", aside / "restoring")

@@ -1,5 +1,6 @@
 """Where compiled kernels are kept."""
 
+import contextlib
 import functools
 import hashlib
 import os
@@ -7,6 +8,7 @@ import shutil
 import time
 from pathlib import Path, PurePath, PureWindowsPath
 
+from ..files.caches import writable_cache
 from ..settings.folders import PACKAGE
 
 _KEEP_UNUSED_SECONDS = 30 * 24 * 3600
@@ -37,12 +39,10 @@ def use_kernel_cache(user_folder: Path) -> None:
     folder = Path(chosen or user_folder / "cache") / f"kernels-{_fingerprint()}"
     if chosen and Path(chosen).name == folder.name:
         return
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
+    with contextlib.suppress(OSError):
+        folder = writable_cache(folder)
         os.utime(folder)
         for other in folder.parent.glob("kernels-" + "[0-9a-f]" * 16):
             if time.time() - other.stat().st_mtime > _KEEP_UNUSED_SECONDS:
                 shutil.rmtree(other, ignore_errors=True)
-    except OSError:
-        pass  # numba falls back to a folder that it can write.
     os.environ["NUMBA_CACHE_DIR"] = roomy_path(folder)
