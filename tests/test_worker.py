@@ -1,3 +1,4 @@
+import contextlib
 import logging
 import subprocess
 import sys
@@ -7,8 +8,6 @@ from pathlib import PurePosixPath, PureWindowsPath
 import numpy as np
 import psutil
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from fire_addon.errors import Cancelled, FireError, InputError
 from fire_addon.settings.export import ExportSettings
@@ -18,13 +17,13 @@ from fire_addon.worker.client import Worker
 from fire_addon.worker.kernel_cache import roomy_path
 from fire_addon.worker.log import NAME as LOG
 from fire_addon.worker.log import logging_to
-from fire_addon.worker.messages import take_message, write_message
-from fire_addon.worker.requests import BakeFlames, DraftFlames
+from fire_addon.worker.requests import BakeFlames, DraftFlames, ExportBake, PrepareTemplate, SolveBurn
 from support.flames import bake, contents
 from support.places import ROOT
 
 QUICK = FlameSettings(solver="classic", width=32, height=32, frames=4)
 SLOW = FlameSettings(solver="classic", frames=1024)
+WEB = ExportSettings(target="web")
 
 
 @pytest.fixture
@@ -39,6 +38,27 @@ def wait_for(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.01)
+
+
+@contextlib.contextmanager
+def held(process):
+    """Stands the process still, so that whatever it does takes as long as the test needs."""
+    psutil.Process(process.pid).suspend()
+    try:
+        yield
+    finally:
+        psutil.Process(process.pid).resume()
+
+
+def grids_to_solve(count):
+    """Squares that lie well apart, of which the first is lit."""
+    corners, triangles = np.array([(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)], np.float32), [(0, 1, 2), (0, 2, 3)]
+    alike = {"triangles": np.array(triangles, np.int32), "wind": np.zeros(3), "material": {}, "settings": {}}
+    return SolveBurn(
+        bodies=[{"positions": corners + np.float32(9 * index), **alike} for index in range(count)],
+        igniters=[{"places": np.zeros((1, 3)), "frame": 1}],
+        extinguishers=[], settings={}, frame_start=1, frame_end=100, fps=24, frames=np.ones(1),
+    )  # fmt: skip
 
 
 @pytest.mark.parametrize("ending", ["cancelled", "killed"])
@@ -102,28 +122,71 @@ def test_a_broken_numba_is_reported_with_the_cure(worker, tmp_path, monkeypatch)
         worker.submit(DraftFlames(settings=QUICK, side=32, count=1)).wait()
 
 
-@given(st.integers(0, 700), st.binary(max_size=6), st.booleans())
-def test_a_damaged_message_is_whole_or_refused(tmp_path, at, damage, cut):
-    path = tmp_path / "message"
-    write_message(path, {"text": "火", "nested": [{"array": np.arange(6).reshape(2, 3)}]})
-    data = path.read_bytes()
-    path.write_bytes(data[:at] + damage + (b"" if cut else data[at + len(damage) :]))
-    try:
-        message = take_message(path)
-    except FireError as error:
-        assert "damaged" in str(error)
-    else:
-        assert message["text"] == "火" and message["nested"][0]["array"].tolist() == [[0, 1, 2], [3, 4, 5]]
+def draft(worker):
+    return worker.submit(DraftFlames(settings=QUICK, side=32, count=1))
 
 
-def test_a_request_arrives_as_it_was_sent(tmp_path):
-    export, obstacle = ExportSettings(target="web"), np.ones((2, 3, 3), np.float32)
-    write_message(
-        tmp_path / "a", BakeFlames(settings=QUICK, folder=tmp_path / "火", export=export, obstacles=[obstacle])
-    )
-    request = take_message(tmp_path / "a")
-    assert (type(request), request.settings, request.export) == (BakeFlames, QUICK, export)
-    assert request.folder == tmp_path / "火" and np.array_equal(request.obstacles, [obstacle])
+def test_a_draft_a_template_and_a_solve_go_ahead_of_a_long_bake(worker, tmp_path):
+    dropped = draft(worker)
+    dropped.cancel()
+    baking = worker.submit(BakeFlames(settings=SLOW, folder=tmp_path / "bake"))
+    with held(worker.process):
+        exporting = worker.submit(ExportBake(folder=tmp_path / "bake", out=tmp_path / "web", export=WEB))
+        assert len(worker.processes) == 1
+        template = PrepareTemplate(settings=QUICK, folder=tmp_path / "template")
+        for request in DraftFlames(settings=QUICK, side=32, count=1), template, grids_to_solve(1):
+            wait_for((job := worker.submit(request)).poll)
+            assert job.wait()
+        assert not (baking.poll() or exporting.poll()) and len(worker.processes) == 2
+
+
+def test_a_spare_process_ends_when_idle_and_loses_no_job_by_it(tmp_path):
+    worker = Worker(user_folder(), spare_seconds=0.01)
+    worker.submit(BakeFlames(settings=SLOW, folder=tmp_path))
+    with held(worker.process):
+        job, spare = draft(worker), worker.processes[1]
+        wait_for(spare.mailbox.result(job.number).exists)
+        time.sleep(0.2)  # Blender is busy, and does not fetch the result.
+        assert job.wait()["frames"].any()
+        wait_for(lambda: not spare.mailbox.folder.exists())
+        assert spare.popen.wait() == 0 and draft(worker).wait()["frames"].any()
+    worker.stop()
+
+
+def test_a_killed_spare_fails_its_own_job_alone(worker, tmp_path):
+    baking = worker.submit(BakeFlames(settings=QUICK, folder=tmp_path))
+    job = draft(worker)
+    worker.processes[1].popen.kill()
+    with pytest.raises(FireError, match=r"killed|stopped"):
+        job.wait()
+    assert baking.wait() == {"warnings": []}
+
+
+def test_with_little_memory_jobs_queue_in_one_process(worker, tmp_path, monkeypatch):
+    monkeypatch.setattr("fire_addon.worker.client.free_memory", lambda: 100e6)
+    worker.submit(BakeFlames(settings=QUICK, folder=tmp_path))
+    draft(worker)
+    assert len(worker.processes) == 1
+
+
+def test_stopping_does_not_wait_for_a_busy_process_which_tidies_up(worker, tmp_path):
+    job = worker.submit(BakeFlames(settings=SLOW, folder=tmp_path))
+    wait_for(lambda: job.poll() or job.progress.fraction)
+    (process,) = worker.processes
+    with held(process.popen):
+        worker.stop()
+        assert process.popen.poll() is None and worker.process is None and isinstance(job.outcome, Cancelled)
+    assert process.popen.wait() == 0 and not process.mailbox.folder.exists() and not contents(tmp_path)
+
+
+def test_a_large_solve_travels_over_many_polls_and_can_be_cancelled_on_its_way(worker, monkeypatch):
+    monkeypatch.setattr("fire_addon.worker.client._SECONDS_PER_CALL", 0)
+    dropped = worker.submit(grids_to_solve(200))
+    dropped.cancel()
+    assert isinstance(dropped.outcome, Cancelled)
+    bodies = worker.submit(grids_to_solve(200)).wait()["bodies"]
+    assert [body["reached"] for body in bodies] == pytest.approx([1] + [0] * 199)
+    assert not list(worker.processes[0].mailbox.jobs.iterdir())
 
 
 def test_the_worker_logs_each_job_and_the_traceback_of_a_surprise(tmp_path):

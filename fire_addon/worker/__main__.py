@@ -1,9 +1,10 @@
-"""The worker process: `python -m fire_addon.worker MAILBOX USER_FOLDER`.
+"""The worker process: `python -m fire_addon.worker MAILBOX USER_FOLDER [IDLE_SECONDS]`.
 
 Orders come as lines on standard input, `run N` or `cancel N`. Requests, results and a growing list of events are
 files in the mailbox, so the client never blocks on a pipe. When standard input closes, Blender has gone.
 """
 
+import contextlib
 import json
 import logging
 import os
@@ -19,6 +20,7 @@ from ..errors import Cancelled, FireError, explain
 from .jobs import run_job
 from .kernel_cache import use_kernel_cache
 from .log import logging_to
+from .mailbox import Mailbox
 from .messages import take_message, write_message
 from .requests import Request
 
@@ -28,9 +30,9 @@ _log = logging.getLogger(__package__)
 
 
 class Server:
-    def __init__(self, mailbox: Path) -> None:
-        self.mailbox = mailbox
-        self.events = (mailbox / "events").open("a", encoding="ascii")
+    def __init__(self, mailbox: Mailbox, idle_seconds: float | None) -> None:
+        self.mailbox, self.idle_seconds = mailbox, idle_seconds
+        self.events = mailbox.events.open("a", encoding="ascii")
         self.event_lock = threading.Lock()
         self.waiting: queue.SimpleQueue[int | None] = queue.SimpleQueue()
         self.cancelled: set[int] = set()
@@ -51,7 +53,7 @@ class Server:
 
     def leave(self) -> None:
         self.events.close()
-        shutil.rmtree(self.mailbox, ignore_errors=True)
+        shutil.rmtree(self.mailbox.folder, ignore_errors=True)
         os._exit(0)
 
     def tell(self, number: int, **event: object) -> None:
@@ -70,11 +72,11 @@ class Server:
                 self.tell(number, fraction=float(fraction), activity=activity)
 
         try:
-            request = take_message(self.mailbox / f"{number}.request")
+            request = take_message(self.mailbox.request(number))
             if not isinstance(request, Request):
                 raise FireError("A message between Blender and the worker was damaged: it is not a request.")
             report(0, "Starting")
-            write_message(self.mailbox / f"{number}.result", run_job(request, report))
+            write_message(self.mailbox.result(number), run_job(request, report))
             self.tell(number, done=True)
         except Exception as error:  # noqa: BLE001  One failed job must not end the worker.
             failure = explain(error)
@@ -82,12 +84,22 @@ class Server:
             self.tell(number, error=type(failure).__name__, message=str(failure))
         self.cancelled.discard(number)
 
+    def next_job(self) -> int | None:
+        """None once Blender has gone, or this spare process has retired."""
+        while True:
+            with contextlib.suppress(queue.Empty):
+                return self.waiting.get(timeout=self.idle_seconds)
+            with contextlib.suppress(OSError):
+                self.mailbox.jobs.rmdir()
+            if not self.mailbox.jobs.exists():
+                return None
+
     def serve(self) -> None:
         # On Windows, loading a DLL can hang while another thread reads descriptor 0, so read a copy.
         orders = os.dup(0)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         threading.Thread(target=self.listen, args=(orders,), daemon=True).start()
-        while (number := self.waiting.get()) is not None:
+        while (number := self.next_job()) is not None:
             self.run(number)
         self.leave()
 
@@ -96,4 +108,4 @@ if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C in Blender's terminal is for Blender.
     use_kernel_cache(Path(sys.argv[2]))
     with logging_to(Path(sys.argv[2])):
-        Server(Path(sys.argv[1])).serve()
+        Server(Mailbox(Path(sys.argv[1])), float(sys.argv[3]) if sys.argv[3:] else None).serve()

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 # A job calls this with a fraction and what it is doing. It raises Cancelled once the user has cancelled.
 Report = Callable[[float, str], None]
+COMPILING = "Compiling the solver (first use only)"
 
 
 @dataclasses.dataclass

@@ -7,7 +7,7 @@ import abc
 import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Generic, NotRequired, TypedDict, TypeVar
+from typing import ClassVar, Generic, Literal, NotRequired, TypedDict, TypeVar
 
 import numpy as np
 
@@ -21,10 +21,14 @@ from .progress import Report
 from .results import DraftFrames, FlickerParts, Flowmap, SolvedBurn, Written
 
 Result = TypeVar("Result")
+# Jobs of one lane run in turn, and wait for no other lane. Bakes and exports share one, as they share folders.
+Lane = Literal["files", "drafts", "solves", "textures"]
 
 
 class Request(abc.ABC, Generic[Result]):
     """A dataclass whose fields `messages` can carry."""
+
+    lane: ClassVar[Lane] = "files"
 
     @abc.abstractmethod
     def run(self, report: Report) -> Result: ...
@@ -77,6 +81,8 @@ class PrepareTemplate(Request[Written]):
     Processes that share the folder wait for each other, and a damaged bake is made afresh.
     """
 
+    lane = "solves"
+
     settings: FlameSettings
     folder: Path
 
@@ -89,6 +95,8 @@ class PrepareTemplate(Request[Written]):
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class DraftFlames(FlameRequest[DraftFrames]):
     """The first `count` frames of the same fire, at most `side` pixels wide and high."""
+
+    lane = "drafts"
 
     side: int
     count: int
@@ -153,6 +161,8 @@ class SheetToMeasure(TypedDict):
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class BakeFlowmap(Request[Flowmap]):
+    lane = "textures"
+
     settings: FlowmapSettings
     sheet: SheetToMeasure | None = None  # for the kind 'fire'
     out: Path | None = None  # a PNG file to write as well
@@ -166,6 +176,8 @@ class BakeFlowmap(Request[Flowmap]):
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class MakeFlickerParts(Request[FlickerParts]):
     """The default turbulence and, if asked for, our still flame."""
+
+    lane = "textures"
 
     with_flame: bool
 
@@ -183,6 +195,8 @@ class UvSurface(TypedDict):
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class DrawBurnMaps(Request[Written]):
+    lane = "textures"
+
     surfaces: list[UvSurface]
     timing: BurnTiming
     folder: Path
@@ -225,6 +239,8 @@ class ExtinguisherFields(TypedDict):
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class SolveBurn(Request[SolvedBurn]):
     """The fields of `core.spread.model.Setup`."""
+
+    lane = "solves"
 
     bodies: list[BodyFields]
     igniters: list[IgniterFields]

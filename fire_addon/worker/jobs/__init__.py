@@ -7,10 +7,9 @@ import time
 import numpy as np
 
 from ...errors import FireError
-from ..progress import Report
+from ..progress import COMPILING, Report
 from ..requests import Request, Result
 
-COMPILING = "Compiling the solver (first use only)"
 HOW_TO_MEND = "Reinstall the zip that matches your system, or run 'pip install --force-reinstall numba'."
 _log = logging.getLogger(__name__)
 
