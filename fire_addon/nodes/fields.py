@@ -1,28 +1,28 @@
 """Short forms of the Geometry Nodes that the burn's groups use most."""
 
-from typing import Any
-
 from .builder import Group
-from .sockets import Socket
+from .sockets import Socket, Value
 
 VECTOR = "FLOAT_VECTOR"
 
 
-def named(g: Group, name: Any, data_type: str = "FLOAT") -> Socket:
+def named(g: Group, name: Value, data_type: str = "FLOAT") -> Socket:
     return g.node("GeometryNodeInputNamedAttribute", name, data_type=data_type)
 
 
-def store(g: Group, geometry: Socket, name: str, value: Any, data_type: str = "FLOAT", domain: str = "POINT") -> Socket:
+def store(
+    g: Group, geometry: Socket, name: str, value: Value, data_type: str = "FLOAT", domain: str = "POINT"
+) -> Socket:
     return g.node(
         "GeometryNodeStoreNamedAttribute", geometry, Name=name, Value=value, data_type=data_type, domain=domain
     )
 
 
-def sample(g: Group, geometry: Socket, value: Socket, index: Any, data_type: str = "FLOAT") -> Socket:
+def sample(g: Group, geometry: Socket, value: Socket, index: Value, data_type: str = "FLOAT") -> Socket:
     return g.node("GeometryNodeSampleIndex", geometry, value, index, data_type=data_type)
 
 
-def switch(g: Group, kind: str, condition: Any, if_false: Any, if_true: Any) -> Socket:
+def switch(g: Group, kind: str, condition: Value, if_false: Value, if_true: Value) -> Socket:
     """Only the chosen branch is evaluated."""
     return g.node("GeometryNodeSwitch", condition, if_false, if_true, input_type=kind)
 
@@ -31,6 +31,6 @@ def point_count(g: Group, mesh: Socket) -> Socket:
     return g.node("GeometryNodeAttributeDomainSize", mesh)["Point Count"]
 
 
-def managed(g: Group, kind: str, name: str, tooltip: str, default: Any = None) -> Socket:
+def managed(g: Group, kind: str, name: str, tooltip: str, default: Value = None) -> Socket:
     """An input that the add-on sets, and so the modifier's panel does not show."""
     return g.input(kind, name, tooltip, default, hide_in_modifier=True)

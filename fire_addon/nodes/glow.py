@@ -1,12 +1,12 @@
 """Colour ramps, and the light of hot char."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import cast
 
 import bpy
 
 from .builder import Nodes
-from .sockets import Socket
+from .sockets import Socket, Value
 
 # From dull red to yellow. AgX turns a bright red pink, so the hue leads the brightness.
 _GLOW = (
@@ -26,11 +26,11 @@ def set_stops(colours: bpy.types.ColorRamp, stops: Sequence[tuple[float, Sequenc
 
 def ramp(g: Nodes, factor: Socket, stops: tuple[tuple[float, tuple[float, float, float]], ...]) -> Socket:
     colour = g.node("ShaderNodeValToRGB", factor)
-    set_stops(colour.node.color_ramp, stops)
+    set_stops(cast(bpy.types.ColorRamp, cast(bpy.types.ShaderNodeValToRGB, colour.node).color_ramp), stops)
     return colour
 
 
-def glow(g: Nodes, heat: Socket, strength: Any) -> Socket:
+def glow(g: Nodes, heat: Socket, strength: Value) -> Socket:
     """The light of embers, from dark at 0 to yellow at 1. As in Fire Flame Light, the camera sees it past the gamut."""
     colour = ramp(g, heat, _GLOW)
     beyond = g.is_seen() * (colour.y * -0.3 - colour.x * 0.05)

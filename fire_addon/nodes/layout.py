@@ -1,12 +1,13 @@
 """Places nodes in columns, from the output back. Sizes are estimated, since background mode has none."""
 
 from collections import defaultdict
-from typing import Any
+
+from bpy.types import Node, NodeTree
 
 _ROW, _HEADER, _GAP_X, _GAP_Y = 22, 60, 60, 30
 
 
-def _height(node: Any) -> int:
+def _height(node: Node) -> int:
     if node.hide:
         return _ROW
     shown = [socket for socket in (*node.inputs, *node.outputs) if not (socket.is_unavailable or socket.hide)]
@@ -15,11 +16,11 @@ def _height(node: Any) -> int:
     return _HEADER + _ROW * (len(shown) + 3 * len(open_vectors)) + menus
 
 
-def arrange(tree: Any) -> None:
+def arrange(tree: NodeTree) -> None:
     _arrange(tree, [node for node in tree.nodes if node.type != "FRAME"])
 
 
-def arrange_new(tree: Any, old_names: set[str]) -> None:
+def arrange_new(tree: NodeTree, old_names: set[str]) -> None:
     """Place the nodes that were added to a user's tree below their own, which stay where they are."""
     old = [node for node in tree.nodes if node.name in old_names and not node.parent]
     new = [node for node in tree.nodes if node.name not in old_names]
@@ -32,14 +33,14 @@ def arrange_new(tree: Any, old_names: set[str]) -> None:
             node.location = node.location.x + right, node.location.y - down
 
 
-def _arrange(tree: Any, placed: list[Any]) -> None:
+def _arrange(tree: NodeTree, placed: list[Node]) -> None:
     readers, members = defaultdict(list), set(placed)
     for link in tree.links:
-        if link.to_node in members:
+        if link.to_node and link.to_node in members:
             readers[link.from_node].append(link.to_node)
-    depths: dict[Any, int] = {}
+    depths: dict[Node, int] = {}
 
-    def depth(node: Any) -> int:
+    def depth(node: Node) -> int:
         if node not in depths:
             depths[node] = 1 + max(map(depth, readers[node]), default=-1)
         return depths[node]

@@ -1,15 +1,16 @@
 """The group that plays one sheet. A shader group cannot take an image as an input, so each sheet has its own."""
 
 import dataclasses
-from typing import Any
+from typing import cast
 
 import bpy
+from bpy.types import Image, NodeTree
 
-from .builder import Group
+from .builder import Group, new_group
 from .flipbook import flipbook, frame_blend, playhead
 from .layout import arrange
 from .sockets import Socket
-from .texels import filtered
+from .texels import filtered, size_of
 
 _STAMP, _REVISION = "fire_sheet", 1
 _MOTION = "Motion Vectors"
@@ -19,7 +20,7 @@ _MOTION = "Motion Vectors"
 class Sheet:
     """An image of frames from the top left, by rows. A still picture is a sheet of one frame."""
 
-    image: Any
+    image: Image
     columns: int = 1
     rows: int = 1
     frames: int = 1
@@ -27,7 +28,7 @@ class Sheet:
     loops: bool = True
     tiles: bool = False  # sideways, as a wall of fire does
     on_black: bool = False  # the image has no alpha, so its brightness stands in
-    motion: Any = None  # an image of vectors, laid out like the frames
+    motion: Image | None = None  # an image of vectors, laid out like the frames
     motion_scale: float = 0.0
     green_down: bool = False
 
@@ -67,7 +68,7 @@ def _build(g: Group, sheet: Sheet) -> None:
         colour, alpha = _sample(g, sheet, uv)
     else:
         head = g.use(playhead, sheet.frames, speed * sheet.fps, sheet.loops, start, phase, scatter)
-        width, height = sheet.image.size
+        width, height = size_of(sheet.image)
         inset = 0.5 * sheet.columns / max(1, width), 0.5 * sheet.rows / max(1, height), 0
         grid = sheet.columns, sheet.rows, sheet.frames, head, inset
         now = later = book = g.use(flipbook, uv, *grid)
@@ -80,13 +81,12 @@ def _build(g: Group, sheet: Sheet) -> None:
     g.output("Alpha", "The frame's alpha, and 0 outside the frame or a one-shot's time", alpha * shown)
 
 
-def sheet_group(sheet: Sheet, name: str, tree: Any = None) -> Any:
+def sheet_group(sheet: Sheet, name: str, tree: NodeTree | None = None) -> NodeTree:
     """A new group that plays the sheet, or `tree` rebuilt to play it.
 
     Inputs: UV, Start Frame, Speed, Phase, Random Phase, Blend Frames. Outputs: Color, Alpha.
     """
-    groups: Any = bpy.data.node_groups
-    tree = tree or groups.new(f"{name} Sheet", "ShaderNodeTree")
+    tree = tree or new_group(f"{name} Sheet", "ShaderNodeTree")
     _build(Group(tree), sheet)
     arrange(tree)
     tree.description = "Plays one sheet of frames"
@@ -95,17 +95,17 @@ def sheet_group(sheet: Sheet, name: str, tree: Any = None) -> Any:
     return tree
 
 
-def is_sheet_group(tree: Any) -> bool:
-    return tree is not None and _STAMP in tree
+def is_sheet_group(tree: NodeTree | None) -> bool:
+    return tree is not None and tree.get(_STAMP) is not None
 
 
-def sheet_of(tree: Any) -> Sheet:
+def sheet_of(tree: NodeTree) -> Sheet:
     """The sheet that a group plays. Its image is None if the user has taken it away."""
-    textures = {node.name: node.image for node in tree.nodes if node.type == "TEX_IMAGE"}
+    textures = {node.name: node.image for node in tree.nodes if isinstance(node, bpy.types.ShaderNodeTexImage)}
     motion = textures.pop(_MOTION, None)
     known = {field.name for field in dataclasses.fields(Sheet)}
     layout = {key: value for key, value in tree[_STAMP].items() if key in known}
-    return Sheet(next(iter(textures.values()), None), motion=motion, **layout)
+    return Sheet(cast(Image, next(iter(textures.values()), None)), motion=motion, **layout)
 
 
 def upgrade_sheet_groups() -> bool:

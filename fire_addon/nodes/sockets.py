@@ -1,11 +1,20 @@
 """Arithmetic on node sockets, so that a group reads like its formula."""
 
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Literal, TypeAlias, cast, overload
 
+import bpy
+from bpy.types import Node, NodeSocket, NodeTree
+from mathutils import Color, Vector
+
+# What an input or a node's property can take. None leaves it as it is.
+Value: TypeAlias = "Socket | float | str | bpy.types.ID | Vector | Color | Sequence[Value] | None"
+# The nodes that have no output.
+FinalKind = Literal["ShaderNodeOutputMaterial", "ShaderNodeOutputWorld", "ShaderNodeOutputLight", "ShaderNodeOutputAOV"]
 _VECTOR_TYPES = {"VECTOR", "RGBA"}
 
 
-def find_socket(sockets: Any, key: str | int) -> Any:
+def find_socket(sockets: Iterable[NodeSocket], key: str | int) -> NodeSocket:
     """An available socket by position, name or identifier. `_` stands for a space; `Fac` and `Factor` are one."""
     available = [socket for socket in sockets if not socket.is_unavailable]
     if isinstance(key, int):
@@ -18,47 +27,75 @@ def find_socket(sockets: Any, key: str | int) -> Any:
     raise KeyError(f"No socket '{key}' among {[socket.name for socket in available]}")
 
 
-def is_vector(value: Any) -> bool:
+def tree_of(part: Node | NodeSocket) -> NodeTree:
+    return cast(NodeTree, part.id_data)
+
+
+def node_of(socket: NodeSocket) -> Node:
+    return cast(Node, socket.node)
+
+
+def group_of(user: Node | bpy.types.Modifier) -> NodeTree | None:
+    """The group that a node or a modifier runs, if it runs one."""
+    return getattr(user, "node_tree" if isinstance(user, Node) else "node_group", None)
+
+
+def default_of(socket: NodeSocket | bpy.types.NodeTreeInterfaceSocket) -> Value:
+    """The value of an unlinked socket, with arrays as tuples. A shader or a geometry has None."""
+    value = getattr(socket, "default_value", None)
+    is_plain = value is None or isinstance(value, int | float | str | bpy.types.ID)
+    return value if is_plain else tuple(cast(Iterable[float], value))
+
+
+def number_of(socket: NodeSocket) -> float:
+    return cast(float, default_of(socket))
+
+
+def set_default(socket: NodeSocket | bpy.types.NodeTreeInterfaceSocket, value: Value) -> None:
+    socket.default_value = value  # type: ignore[union-attr]  # Only the subclasses declare it.
+
+
+def is_vector(value: Value) -> bool:
     return value.socket.type in _VECTOR_TYPES if isinstance(value, Socket) else isinstance(value, tuple | list)
 
 
 class Socket:
     """An output socket. Operators add Math or Vector Math nodes; `node["Name"]` gives another output of its node."""
 
-    def __init__(self, socket: Any) -> None:
+    def __init__(self, socket: NodeSocket) -> None:
         self.socket = socket
-        self.node = socket.node
+        self.node = node_of(socket)
         self._parts: Socket | None = None
 
     def __getitem__(self, key: str | int) -> "Socket":
         return Socket(find_socket(self.node.outputs, key))
 
-    def math(self, operation: str, *others: Any) -> "Socket":
-        """Any Math or Vector Math operation, such as `SINE` or `CROSS_PRODUCT`."""
+    def math(self, operation: str, *others: Value) -> "Socket":
+        """Value Math or Vector Math operation, such as `SINE` or `CROSS_PRODUCT`."""
         return _math(self, operation, self, *others)
 
-    def __add__(self, other: Any) -> "Socket":
+    def __add__(self, other: Value) -> "Socket":
         return self.math("ADD", other)
 
-    def __sub__(self, other: Any) -> "Socket":
+    def __sub__(self, other: Value) -> "Socket":
         return self.math("SUBTRACT", other)
 
-    def __rsub__(self, other: Any) -> "Socket":
+    def __rsub__(self, other: Value) -> "Socket":
         return _math(self, "SUBTRACT", other, self)
 
-    def __mul__(self, other: Any) -> "Socket":
+    def __mul__(self, other: Value) -> "Socket":
         return self.math("MULTIPLY", other)
 
-    def __truediv__(self, other: Any) -> "Socket":
+    def __truediv__(self, other: Value) -> "Socket":
         return self.math("DIVIDE", other)
 
-    def __rtruediv__(self, other: Any) -> "Socket":
+    def __rtruediv__(self, other: Value) -> "Socket":
         return _math(self, "DIVIDE", other, self)
 
-    def __pow__(self, other: Any) -> "Socket":
+    def __pow__(self, other: Value) -> "Socket":
         return self.math("POWER", other)
 
-    def __mod__(self, other: Any) -> "Socket":
+    def __mod__(self, other: Value) -> "Socket":
         return self.math("FLOORED_MODULO", other)
 
     def __neg__(self) -> "Socket":
@@ -67,10 +104,10 @@ class Socket:
     def __abs__(self) -> "Socket":
         return self.math("ABSOLUTE")
 
-    def __lt__(self, other: Any) -> "Socket":
+    def __lt__(self, other: Value) -> "Socket":
         return self.math("LESS_THAN", other)
 
-    def __gt__(self, other: Any) -> "Socket":
+    def __gt__(self, other: Value) -> "Socket":
         return self.math("GREATER_THAN", other)
 
     __radd__, __rmul__ = __add__, __mul__
@@ -81,26 +118,26 @@ class Socket:
     def unit(self) -> "Socket":
         return self.math("NORMALIZE")
 
-    def cross(self, other: Any) -> "Socket":
+    def cross(self, other: Value) -> "Socket":
         return self.math("CROSS_PRODUCT", other)
 
-    def at_least(self, other: Any) -> "Socket":
+    def at_least(self, other: Value) -> "Socket":
         return self.math("MAXIMUM", other)
 
-    def at_most(self, other: Any) -> "Socket":
+    def at_most(self, other: Value) -> "Socket":
         return self.math("MINIMUM", other)
 
-    def clamp(self, low: Any = 0.0, high: Any = 1.0) -> "Socket":
-        return add_node(self.socket.id_data, "ShaderNodeClamp", self, low, high)
+    def clamp(self, low: Value = 0.0, high: Value = 1.0) -> "Socket":
+        return add_node(tree_of(self.socket), "ShaderNodeClamp", self, low, high)
 
-    def remap(self, start: Any, end: Any, low: Any = 0.0, high: Any = 1.0, smooth: bool = False) -> "Socket":
+    def remap(self, start: Value, end: Value, low: Value = 0.0, high: Value = 1.0, smooth: bool = False) -> "Socket":
         """Map `start`..`end` onto `low`..`high`, clamped."""
         shape = "SMOOTHSTEP" if smooth else "LINEAR"
-        tree = self.socket.id_data
+        tree = tree_of(self.socket)
         return add_node(tree, "ShaderNodeMapRange", self, start, end, low, high, interpolation_type=shape)
 
     def _part(self, axis: str) -> "Socket":
-        self._parts = self._parts or add_node(self.socket.id_data, "ShaderNodeSeparateXYZ", self)
+        self._parts = self._parts or add_node(tree_of(self.socket), "ShaderNodeSeparateXYZ", self)
         return self._parts[axis]
 
     @property
@@ -116,28 +153,33 @@ class Socket:
         return self._part("Z")
 
 
-def _math(anchor: Socket, operation: str, *operands: Any) -> Socket:
+def _math(anchor: Socket, operation: str, *operands: Value) -> Socket:
     kind = "ShaderNodeVectorMath" if any(map(is_vector, operands)) else "ShaderNodeMath"
-    return add_node(anchor.socket.id_data, kind, *operands, operation=operation)
+    return add_node(tree_of(anchor.socket), kind, *operands, operation=operation)
 
 
-def feed(target: Any, value: Any) -> None:
+def feed(target: NodeSocket, value: Value) -> None:
     """Link a socket to an input, or set the input's value. A list of sockets fills a multi-input."""
     if isinstance(value, Socket):
-        target.id_data.links.new(value.socket, target)
+        tree_of(target).links.new(value.socket, target)
     elif target.is_multi_input:
-        for item in reversed(value):
+        for item in reversed(cast(Sequence[Value], value)):
             feed(target, item)
     elif isinstance(value, tuple | list) and any(isinstance(item, Socket) for item in value):
-        feed(target, add_node(target.id_data, "ShaderNodeCombineXYZ", *value))
+        feed(target, add_node(tree_of(target), "ShaderNodeCombineXYZ", *value))
     elif target.type in _VECTOR_TYPES:
         items = tuple(value) if isinstance(value, tuple | list) else (value,) * 3
-        target.default_value = (*items, 0.0 if len(items) < 3 else 1.0, 1.0)[: len(target.default_value)]
+        length = len(cast(Sequence[float], default_of(target)))
+        set_default(target, (*items, 0.0 if len(items) < 3 else 1.0, 1.0)[:length])
     else:
-        target.default_value = value
+        set_default(target, value)
 
 
-def add_node(tree: Any, kind: str, /, *positional: Any, **named: Any) -> Any:
+@overload
+def add_node(tree: NodeTree, kind: FinalKind, /, *positional: Value, **named: Value) -> Node: ...  # type: ignore[overload-overlap]
+@overload
+def add_node(tree: NodeTree, kind: str, /, *positional: Value, **named: Value) -> Socket: ...
+def add_node(tree: NodeTree, kind: str, /, *positional: Value, **named: Value) -> Socket | Node:
     """Add a node and return its first output as a Socket, or the node itself if it has none.
 
     Lower-case keywords set the node's properties, first. Capitalised keywords and positional values feed inputs;
@@ -147,7 +189,7 @@ def add_node(tree: Any, kind: str, /, *positional: Any, **named: Any) -> Any:
     for key, value in named.items():
         if key[0].islower():
             setattr(node, key, value)
-    inputs: list[tuple[str | int, Any]] = [*enumerate(positional)]
+    inputs: list[tuple[str | int, Value]] = [*enumerate(positional)]
     inputs += [(key, value) for key, value in named.items() if not key[0].islower()]
     for socket, value in inputs:
         if value is not None:

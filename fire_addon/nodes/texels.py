@@ -4,11 +4,14 @@ EEVEE's own filter picks a mipmap from how fast the UV changes. Mipmaps mix a sh
 line wherever the UV jumps. On Mesa's software driver a UV that depends on time jumps at every triangle's edge.
 """
 
-from typing import Any
+from collections.abc import Iterable
+from typing import cast
+
+import bpy
 
 from .builder import Group, Nodes, shader_group
 from .flipbook import frame_blend
-from .sockets import Socket
+from .sockets import Socket, Value, default_of, set_default
 
 _CORNERS = {"Lower Left": (0, 0), "Lower Right": (1, 0), "Upper Left": (0, 1), "Upper Right": (1, 1)}
 
@@ -40,10 +43,16 @@ def texel_blend(g: Group) -> None:
     g.output("Alpha", "The filtered alpha", blended["Alpha"])
 
 
-def filtered(nodes: Nodes, image: Any, uv: Socket, extension: str = "REPEAT", with_alpha: bool = False) -> Socket:
+def size_of(image: bpy.types.Image) -> tuple[int, ...]:
+    return tuple(cast(Iterable[int], image.size))
+
+
+def filtered(
+    nodes: Nodes, image: bpy.types.Image, uv: Socket, extension: str = "REPEAT", with_alpha: bool = False
+) -> Socket:
     """Stands in for a Linear Image Texture: the colour, with `["Alpha"]` beside it."""
-    corners = nodes.use(texel_corners, uv, (*image.size, 1))
-    pixels: list[Any] = []
+    corners = nodes.use(texel_corners, uv, (*size_of(image), 1))
+    pixels: list[Value] = []
     for name in _CORNERS:
         pixel = nodes.node(
             "ShaderNodeTexImage", corners[name], image=image, interpolation="Closest", extension=extension
@@ -53,14 +62,14 @@ def filtered(nodes: Nodes, image: Any, uv: Socket, extension: str = "REPEAT", wi
     return nodes.use(texel_blend, corners["Between"], *pixels)
 
 
-def match_corners(tree: Any) -> None:
+def match_corners(tree: bpy.types.NodeTree | None) -> None:
     """Hand the image of each Lower Left texture to its three fellows, and its size to their corners."""
     for corners in texel_corners.nodes_in(tree):
-        readers = (link.to_node for name in _CORNERS for link in corners.outputs[name].links)
-        textures = [node for node in readers if node.type == "TEX_IMAGE"]
+        readers = (link.to_node for name in _CORNERS for link in corners.outputs[name].links or ())
+        textures = [node for node in readers if isinstance(node, bpy.types.ShaderNodeTexImage)]
         image = textures[0].image if textures else None
         for texture in textures:
             if texture.image != image:
                 texture.image = image
-        if image and min(image.size) and tuple(corners.inputs["Size"].default_value) != (*image.size, 1):
-            corners.inputs["Size"].default_value = (*image.size, 1)
+        if image and min(size_of(image)) and default_of(corners.inputs["Size"]) != (*size_of(image), 1):
+            set_default(corners.inputs["Size"], (*size_of(image), 1))

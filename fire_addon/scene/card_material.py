@@ -86,7 +86,7 @@ def take_scene_light(material: Any, keep_flames: bool = True) -> None:
     if smoke_light.nodes_in(tree):
         return
     for flame in flame_light.nodes_in(tree):
-        readers = [link.to_socket for link in flame.outputs[0].links]
+        readers = [link.to_socket for link in flame.outputs[0].links or () if link.to_socket]
         picture = (source_of(flame.inputs[name]) for name in ("Color", "Alpha"))
         lit = Nodes(tree).use(smoke_light, Socket(flame.outputs[0]), *picture, Keep_Flames=keep_flames)
         for reader in readers:

@@ -8,7 +8,7 @@ import numpy as np
 from ..errors import InputError
 from ..nodes.builder import Nodes
 from ..nodes.distortion import flow_scroll, gradient_view, ripples, uv_distortion
-from ..nodes.sockets import Socket, feed
+from ..nodes.sockets import Socket, feed, number_of
 from ..nodes.texels import filtered, match_corners, texel_blend, texel_corners
 from ..nodes.time import time
 from . import compat
@@ -153,6 +153,6 @@ def fit_margin(card: Any) -> None:
     if card.library or not is_card(card) or not sheet_node(material):
         return
     users = uv_distortion.nodes_in(material.node_tree) + ripples.nodes_in(material.node_tree)
-    margin = min(2.0, sum((abs(node.inputs["Strength"].default_value) for node in users if not node.mute), 0.0))
+    margin = min(2.0, sum((abs(number_of(node.inputs["Strength"])) for node in users if not node.mute), 0.0))
     if abs(compat.modifier_input(card_modifier(card), "Margin") - margin) > 1e-5:
         compat.set_modifier_inputs(card_modifier(card), {"Margin": margin})

@@ -13,6 +13,7 @@ from ..errors import InputError
 from ..files.manifest import read_manifest
 from ..nodes.sheet import Sheet, sheet_of
 from . import compat
+from .access import copy_of
 from .card_material import sheet_node
 from .cards import card_material, card_modifier, flame_place
 from .images import read_pixels
@@ -55,7 +56,7 @@ def firelight_of(fire: bpy.types.Object) -> bpy.types.Object | None:
 
 def _light_in_frames(sheet: Sheet) -> np.ndarray:
     """Linear light, of shape (frames, _CELL, _CELL, 3), bottom row first."""
-    small = sheet.image.copy()
+    small = copy_of(sheet.image)
     try:
         small.scale(_CELL * sheet.columns, _CELL * sheet.rows)
         pixels = read_pixels(small)

@@ -31,7 +31,7 @@ def _outputs(tree: Any) -> set[Any]:
 
 
 def _wraps(tree: Any) -> list[Any]:
-    return [node for node in burn.nodes_in(tree) if _WRAP in node]
+    return [node for node in burn.nodes_in(tree) if node.get(_WRAP)]
 
 
 def _own_surface(material: Any) -> Any:

@@ -171,7 +171,7 @@ class FIRE_PT_material(FirePanel):
             else:
                 _draw_flicker(_layer_box(layout, layer or uv_distortion.name, "FLICKER", bool(layer)), material, node)
         for node in ripples.nodes_in(material.node_tree):
-            box = _layer_box(layout, layers.RIPPLES, "RIPPLES", layers.LAYER in node)
+            box = _layer_box(layout, layers.RIPPLES, "RIPPLES", bool(node.get(layers.LAYER)))
             draw_inputs(box, node, "Strength")
             for name in "Flow A", "Flow B":
                 _draw_flowmap(box, node.inputs[name])
