@@ -11,6 +11,8 @@ MOST_OBJECTS = 5000
 
 # Fuel and conduction are stated for objects up to this size. Larger ones are thicker in proportion.
 REFERENCE_SIZE = 0.5
+# A large object starts with this share of its diagonal as its ignitable distance.
+GAP_SHARE = 0.015
 # The ignition delay is stated for this temperature.
 _REFERENCE_TEMPERATURE = 300.0
 # How far the heat of a sphere advances in one ignition delay, in metres.

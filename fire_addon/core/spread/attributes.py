@@ -34,6 +34,11 @@ def _rounds(surface: Surface) -> int:
     return int(np.clip(len(surface.positions) ** 0.5 / 25, 3, 12))
 
 
+def _radius(reached: np.ndarray) -> int:
+    """Of the patch that these (vertices,) would make, in edges. A wider blur would make it many times its size."""
+    return int((np.count_nonzero(reached) / np.pi) ** 0.5)
+
+
 def _flaming(body: Body, surface: Surface, burn: Burn) -> BurnAttributes:
     material, lit = body.material, np.isfinite(burn.arrival)
     arrival, end = burn.arrival, burn.end
@@ -43,7 +48,7 @@ def _flaming(body: Body, surface: Surface, burn: Burn) -> BurnAttributes:
     limit = np.full(len(lit), _FULL_EXPOSURE, np.float32)
     peak = np.full(len(lit), material.peak_temperature, np.float32)
     if not lit.all():
-        rounds = _rounds(surface)
+        rounds = min(_rounds(surface), _radius(lit))
         arrival, end, lead = (np.where(lit, item, surface.blurred(item, rounds)) for item in (arrival, end, lead))
         inside = surface.blurred(lit, rounds)
         limit = np.interp(inside, (0, 0.5, 1), (0, 1, _FULL_EXPOSURE))
@@ -61,7 +66,7 @@ def _heated(body: Body, surface: Surface, burn: Burn, frames_per_second: float) 
     lead = np.minimum(lead, 0.8 * (burn.end[reached] - burn.arrival[reached]).max(initial=_SHORTEST))
     rounds = _rounds(surface)
     arrival, end = surface.blurred(burn.arrival, rounds), surface.blurred(burn.end, rounds)
-    strength = surface.blurred(burn.strength, 2)
+    strength = surface.blurred(burn.strength, min(_radius(reached), 2))
     peak = ROOM_TEMPERATURE + (material.peak_temperature - ROOM_TEMPERATURE) * strength**0.6
     never = np.full(len(reached), np.inf)
     return BurnAttributes(never, never, arrival + lead, lead, end, burn.spent, 0.95 * strength**0.7, peak)

@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from ...settings.materials import GAP_SHARE, MaterialSettings
 from .motion import Track
 
 # Each vertex is linked to this many other loose parts of its own object, nearest first.
 _NEAREST_PARTS = 4
 # A pair in motion is compared at no more than so many frames, and so many of its vertices.
 _MOST_SAMPLES, _MOST_MOVING_VERTICES = 125, 500
+_ROUNDING = 1.06  # A starting distance has two digits.
 Contact = tuple[np.ndarray, np.ndarray, float, float]
 
 
@@ -55,10 +57,21 @@ def _thin(vertices: np.ndarray, sample: int, is_brief: bool) -> np.ndarray:
     return vertices[sample % stride :: stride]
 
 
-def _between(one: Track, other: Track) -> Iterator[Contact]:
-    """The vertices of one body that are near the surface of the other."""
+def _reach(source: Track, target: Track) -> float:
+    """The gap that one body's fire crosses to another, in metres.
+
+    The larger ignitable distance counts. But a large object starts with one that suits its own large flames, and a
+    smaller fire crosses only its share of that. A distance that the user has raised further counts in full.
+    """
+    offered, size = target.body.material.ignitable_distance, target.surface.diagonal
+    if MaterialSettings.ignitable_distance < offered <= _ROUNDING * GAP_SHARE * size:
+        offered = max(offered * min(source.surface.diagonal / size, 1), MaterialSettings.ignitable_distance)
+    return max(source.body.material.ignitable_distance, offered)
+
+
+def _between(one: Track, other: Track, reach: float) -> Iterator[Contact]:
+    """The vertices of one body that are within `reach` metres of the surface of the other."""
     margin = one.body.material.search_margin + other.body.material.search_margin
-    reach = max(one.body.material.ignitable_distance, other.body.material.ignitable_distance)
     spells = _spells(one, other, margin)
     for sample, opens, closes in spells:
         positions, (low, high) = one.positions(sample), other.boxes[sample]
@@ -92,12 +105,15 @@ def find_contacts(tracks: list[Track], starts: np.ndarray, report: Callable[[flo
     links = [(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.float32), np.empty(0, np.float32))]
     for done, (one, other) in enumerate(tasks):
         report(done / len(tasks))
-        found = _within(tracks[one]) if one == other else _between(tracks[one], tracks[other])
-        for own, touched, opens, closes in found:
-            own, touched = (own + starts[one]).astype(np.int32), (touched + starts[other]).astype(np.int32)
-            window = np.full(len(own), opens, np.float32), np.full(len(own), closes, np.float32)
-            if one == other or tracks[one].body.material.spreads:
-                links.append((own, touched, *window))
-            if one == other or tracks[other].body.material.spreads:
-                links.append((touched, own, *window))
+        # For each reach, whether it takes fire forth and whether back. Mostly the two share one search.
+        ways: dict[float, list[bool]] = {}
+        for is_back, (source, target) in enumerate([(one, other), (other, one)]):
+            if one == other or tracks[source].body.material.spreads:
+                ways.setdefault(_reach(tracks[source], tracks[target]), []).append(bool(is_back))
+        for reach, directions in ways.items():
+            found = _within(tracks[one]) if one == other else _between(tracks[one], tracks[other], reach)
+            for own, touched, opens, closes in found:
+                own, touched = (own + starts[one]).astype(np.int32), (touched + starts[other]).astype(np.int32)
+                window = np.full(len(own), opens, np.float32), np.full(len(own), closes, np.float32)
+                links += [(touched, own, *window) if is_back else (own, touched, *window) for is_back in directions]
     return [np.concatenate(column) for column in zip(*links, strict=True)]

@@ -19,6 +19,9 @@ Report = Callable[[float, str], None]
 _FUEL_SPREAD = 0.2
 _FIREBREAK = 0.05  # Painted fuel below this does not burn.
 _IGNITER_SECONDS = 12.0  # How long an igniter's flame plays on a material that does not keep burning.
+_IGNITER_BULK = 8.0  # An igniter has no size. It suits what it heats, but only up to an object of 4 m.
+_SMALL_FIRE = 0.1  # metres. The heat of a smaller fire falls short of a material's reach, in proportion.
+_FAINTEST_SPOT = 0.25
 _EVENTS_PER_REPORT = 300_000
 _FILLED_SHARE, _FIT_TOLERANCE, _FIT_TRIES = 0.93, 0.04, 8
 _SLOWEST, _FASTEST = 1e-3, 1e6
@@ -146,43 +149,70 @@ class _Scene:
         burn.causes = [self._cause(burn, sources, span) for span in self.spans]
         return burn
 
+    def _reach_scales(self, touched: np.ndarray, flames: np.ndarray) -> np.ndarray:
+        """By how much each flame stretches the reach of the material that it touches. A flame of -1 is an igniter.
+
+        Heat goes further in a thick object, but only from a fire that is as large.
+        """
+        surfaces, heated = [track.surface for track in self.tracks], self.mesh.body[touched]
+        of_bodies = np.array([surface.bulk * min(surface.size / _SMALL_FIRE, 1) for surface in surfaces])
+        of_fire = np.where(flames < 0, _IGNITER_BULK, of_bodies[self.mesh.body[flames]])
+        chars = np.array([track.body.material.combustible for track in self.tracks])
+        return np.where(chars[heated], 1, np.minimum(np.array([surface.bulk for surface in surfaces])[heated], of_fire))
+
     def _heat(self, burn: Burn, sources: np.ndarray, links: front.Links, wet: np.ndarray, sparked: np.ndarray) -> None:
-        """Fill in the materials that do not keep burning. Each vertex follows the nearest flame that plays on it."""
+        """Fill in the materials that do not keep burning. Each vertex follows the flame that most outreaches it."""
         begins = np.maximum(burn.arrival[self.link_sources], links.opens)
         ends = np.minimum(burn.end[self.link_sources], links.closes)
         live = begins < ends
-        bulks = np.array([1 if track.body.material.combustible else track.surface.bulk for track in self.tracks])
         touched = np.r_[self.link_targets[live], self.sparks]
-        begins = np.r_[begins[live], sparked]
-        ends = np.r_[ends[live], sparked + _IGNITER_SECONDS * bulks[self.mesh.body[self.sparks]]]
         flames = np.r_[self.link_sources[live], np.full(len(self.sparks), -1)]
+        scales = self._reach_scales(touched, flames)
+        begins = np.r_[begins[live], sparked]
+        ends = np.r_[ends[live], sparked + _IGNITER_SECONDS * scales[flames < 0]]
         order = np.argsort(-begins, kind="stable")
         order = order[~self.spreads[touched[order]] & (begins[order] < wet[touched[order]])]
-        first, last = np.full(len(wet), np.inf), np.full(len(wet), -np.inf)
+        first, last, scale = np.full(len(wet), np.inf), np.full(len(wet), -np.inf), np.zeros(len(wet))
         first[touched[order]], sources[touched[order]] = begins[order], flames[order]
         np.maximum.at(last, touched[order], ends[order])
+        np.maximum.at(scale, touched[order], scales[order])
 
-        # The time in which heat climbs as far as the material's reach, or goes that far on the level.
-        materials = [track.body.material for track in self.tracks]
+        # For each flame, the time in which heat climbs as far as its reach, or goes that far on the level.
+        materials, body = [track.body.material for track in self.tracks], self.mesh.body
         climbs = 1 + np.maximum(self.bodies.gain - 1, 0) * np.minimum((self.bodies.lift**2).sum(axis=1), 2)
-        limits = bulks * [1000 * material.reach / material.speed_sideways for material in materials] / climbs + 1e-9
-        limit = np.where(self.spreads | (wet == -np.inf), -np.inf, limits[self.mesh.body])
+        speeds = climbs * [material.speed_sideways / 1000 for material in materials]
+        reach = scale * np.array([material.reach for material in materials])[body]
+        span = reach / speeds[body] + 1e-9
+        # One march serves them all: a body has one time limit, and a weaker flame sets out later.
+        limits = np.maximum.reduceat(span, self.starts[:-1])[body]
+        seeds = np.flatnonzero(np.isfinite(first))
         # Heat passes between a body's loose parts at once. Only such links start on these materials.
         mesh = self.mesh._replace(fuel=np.full_like(self.mesh.fuel, np.inf))
         bodies = self.bodies._replace(warm_up=np.zeros(len(materials)))
         always = links._replace(opens=np.full(len(links.opens), -np.inf), closes=np.full(len(links.opens), np.inf))
-        travel = self._march(mesh, bodies, always, limit, touched[order], np.zeros(len(order)))
+        limit = np.where(self.spreads | (wet == -np.inf), -np.inf, limits)
+        travel = self._march(mesh, bodies, always, limit, seeds, (limits - span)[seeds])
         reached = np.flatnonzero(np.isfinite(travel.times))
         # Follow each front back, across the parts that it has crossed, to its flame. Each round doubles the way.
         own = np.arange(len(wet))
-        came_from = np.where(np.isfinite(first), own, np.where(travel.origins == own, travel.sources, travel.origins))
+        came_from = np.where(travel.origins != own, travel.origins, np.where(travel.sources < 0, own, travel.sources))
         for _ in range(len(wet).bit_length()):
             came_from[reached] = came_from[came_from[reached]]
         origins = came_from[reached]
-        dry = travel.times[reached] + first[origins] < wet[reached]
-        reached, origins, way = reached[dry], origins[dry], travel.times[reached[dry]]
-        burns = np.array([material.combustible for material in materials])[self.mesh.body[reached]]
-        strength = 1 - way / limit[reached]
+        way = np.maximum(travel.times[reached] - (limits - span)[origins], 0)
+        # Those jumps are free, so over tiles or gravel there would be no end to them.
+        parts = _joined([track.surface.parts for track in self.tracks])
+        straight = np.linalg.norm(self.mesh.positions[reached] - self.mesh.positions[origins], axis=1)
+        has_jumped = (parts[reached] != parts[origins]) | (travel.origins[reached] != origins)
+        way = np.maximum(way, has_jumped * straight / speeds[body[reached]])
+        kept = (way < span[origins]) & (way + first[origins] < wet[reached])
+        reached, origins, way = reached[kept], origins[kept], way[kept]
+
+        burns = np.array([material.combustible for material in materials])[body[reached]]
+        # A vertex that stands for far more than the heated spot shows only a part of its heat.
+        areas = _joined([track.surface.vertex_areas for track in self.tracks])[reached]
+        filled = np.clip(reach[origins] / np.sqrt(areas / np.pi + 1e-30), _FAINTEST_SPOT, 1)
+        strength = (1 - way / span[origins]) * np.where(burns, 1, filled)
         burn.started[reached], burn.arrival[reached] = first[origins], first[origins] + way
         afterflame = self.mesh.fuel[reached] * burns
         flame_gone = np.maximum(last[origins], burn.arrival[reached]) + afterflame

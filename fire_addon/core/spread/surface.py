@@ -147,7 +147,7 @@ class Surface:
         triangles = np.ascontiguousarray(triangles, np.int32)
         self.box, self.areas, unpaired = _measure(positions, triangles)
         self.area = float(self.areas.sum(dtype=np.float64))
-        diagonal = max(float(np.linalg.norm(self.box[1] - self.box[0])), 1e-9)
+        self.diagonal = diagonal = max(float(np.linalg.norm(self.box[1] - self.box[0])), 1e-9)
         self.size = min(diagonal, self.area**0.5) or diagonal
         self.bulk = max(1.0, self.size / REFERENCE_SIZE)
         self.kept: np.ndarray | slice = slice(None)
