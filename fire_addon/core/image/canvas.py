@@ -14,6 +14,7 @@ from .resample import Taps, gaussian_taps, nearest_taps
 
 _MOST_CELLS = 160_000
 _MOST_STEPS_PER_FRAME = 16
+_NARROWEST_BED = 0.06  # flame heights. The heat of a narrower one would spread out and vanish at once
 _STYLISED_SLOWNESS = 1.6  # drawn fire reads better a little slower than real fire
 
 
@@ -42,7 +43,9 @@ class Canvas:
 
     def bed(self) -> np.ndarray:
         """The source's bed from the front, 0 to 1."""
-        bed = self.fire.source.flat_bed(self.x, self.y, 2 * self.cell).T
+        narrowest = _NARROWEST_BED * self.fire.settings.flame_height
+        thinnest = max(2 * self.cell, 0.5 * narrowest * (self.fire.settings.size < narrowest))
+        bed = self.fire.source.flat_bed(self.x, self.y, thinnest).T
         return np.ascontiguousarray(bed / max(bed.max(), 1e-6), np.float32)
 
     def rooting(self) -> np.ndarray:

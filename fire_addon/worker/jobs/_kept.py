@@ -40,6 +40,10 @@ class KeptFrames(contextlib.ExitStack):
     def finish(self) -> None:
         self.flows = self._tracker.finish() if self._tracker else []
 
+    def highest_alpha(self) -> np.ndarray:
+        """Of each pixel in any frame, as bytes of (height, width)."""
+        return self._brightest[..., 3]
+
     def shown(self) -> np.ndarray:
         """The pixels that any frame uses, as bools of (height, width), top row first."""
         return self._brightest[..., 3] > 0

@@ -18,6 +18,7 @@ from ...files.volume import VolumeWriter, volume_name
 from ...settings.export import TARGETS, ExportSettings
 from ...settings.layout import checked_grid
 from ..progress import Report
+from ._empty import check_shown
 from ._kept import KeptFrames
 
 _OUTLINE_MARGIN = 0.01  # of a frame, for what moves between frames
@@ -80,16 +81,16 @@ def write_bake(
     manifest: Manifest,
     frames: Iterable[Frame],
     export: ExportSettings,
+    if_empty: str,
     volume: bool = False,
 ) -> list[str]:
-    """Write everything, or nothing. Returns the export's warnings.
+    """Write everything, or nothing. Returns warnings. `if_empty` says why the frames might show nothing.
 
     `manifest` still lacks its files, outline and volume, and `frames` fills its brightness, on any scale, as it runs.
     """
     if export.for_engine:
         checked_grid(export, manifest.frames, manifest.width, manifest.height)
     names = _names(manifest, export, volume)
-    warnings: list[str] = []
     with (
         staged(folder, names, lambda found: _ours(found, export)) as aside,
         KeptFrames(aside, manifest, export) as kept,
@@ -103,6 +104,7 @@ def write_bake(
 
         write_pictures(aside, map(keep, frames), manifest.layout(), manifest.fps)
         kept.finish()
+        warnings = check_shown(kept.highest_alpha(), if_empty)
         mean = max(float(np.mean(manifest.brightness)), 1e-9)
         manifest = dataclasses.replace(
             manifest,
@@ -112,7 +114,8 @@ def write_bake(
             volume=volumes.summary() if volumes else None,
         )
         if export.for_engine or pass_names(export):
-            manifest, warnings = _write_sheets(report, aside, kept, manifest, export)
+            manifest, of_export = _write_sheets(report, aside, kept, manifest, export)
+            warnings += of_export
         write_manifest(aside, manifest)
         report(0.99, "Writing")  # The last chance to cancel.
     return warnings

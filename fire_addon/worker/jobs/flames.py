@@ -23,6 +23,7 @@ from ..progress import Report
 from ..requests import BakeFlames
 from ..resources import require_disk, require_memory
 from ..results import Written
+from ._empty import likely_causes
 from ._writing import first_pass, named_export, write_bake
 
 if TYPE_CHECKING:
@@ -127,8 +128,8 @@ def bake(report: Report, request: BakeFlames) -> Written:
         owner=request.owner,
     )
     frames = painted_frames(setup, wanted.format == "exr", wanted.data, manifest.brightness)
-    found = write_bake(report, request.folder, manifest, frames, wanted, setup.volume)
-    found = found if wanted.for_engine else warnings(chosen)
+    found = write_bake(report, request.folder, manifest, frames, wanted, likely_causes(setup), setup.volume)
+    found += [] if wanted.for_engine else warnings(chosen)
     if (loop := request.settings.loop) != chosen.loop:
         found.append(f"The loop '{loop}' blends pictures, which a volume cannot do, so it was baked as 'seamless'.")
     return {"warnings": found}

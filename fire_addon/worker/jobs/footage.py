@@ -78,5 +78,7 @@ def pack_footage(report: Report, request: PackFootage) -> Written:
             manifest.brightness.append(float(light[..., :3].sum()))
             yield Frame(as_pixels(_visible(light)), light)
 
-    found = write_bake(report, folder, manifest, frames(), wanted)
-    return {"warnings": found if wanted.for_engine else warnings(like)}
+    found = write_bake(
+        report, folder, manifest, frames(), wanted, f"The footage at {request.source} is clear or black."
+    )
+    return {"warnings": found + ([] if wanted.for_engine else warnings(like))}
