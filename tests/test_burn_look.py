@@ -248,13 +248,14 @@ def test_heat_bends_the_background_and_leaves_transparent_film_alone(scene, engi
     plane = burnable(primitive("plane"), **BARE)
     ignite((0, 0, 0))
     solve()
-    plane.hide_render = True  # Its shader takes long to compile. The haze follows only at the next change of look.
+    plane.fire.flames.driver_remove("hide_render")
+    plane.hide_render = True  # Its shader takes long to compile.
     scene.frame_set(120)
     scene.eevee.ray_tracing_options.resolution_scale = "1"
     still, changes = render(scene, engine, (64, 64), 4), []
     assert not scene.eevee.use_raytracing
     for heat in 0.5, 3:
-        plane.hide_render, plane.fire.heat_max, plane.hide_render = False, heat, True
+        plane.fire.heat_max = heat
         changes.append(np.abs(render(scene, engine, (64, 64), 4) - still)[..., 0])
     assert scene.eevee.use_raytracing == ("Raytracing" in scene.fire.burn_notice) == (engine == "EEVEE")
     weak, strong = (change[20:40, 24:40] for change in changes)
@@ -330,12 +331,10 @@ def test_a_template_is_baked_once_and_travels_with_the_file(scene, tmp_path, own
 
 
 def test_the_demo_tells_its_story_and_renders_alone_without_the_addon(scene, tmp_path, own_flame, monkeypatch):
-    from fire_addon.scene.burning import solving, templates
+    from fire_addon.scene.burning import templates
 
-    def with_own_flame(item):
-        return templates.flame_card(type(item)(**vars(item) | own_flame))
-
-    monkeypatch.setattr(solving, "flame_card", with_own_flame)  # Four bakes would take most of the suite's time.
+    blob = tmp_path / "blob", "blob", None
+    monkeypatch.setattr(templates, "_wanted_bake", lambda obj: blob)  # Four bakes would take most of the suite's time.
     bpy.ops.fire.add_demo_scene()
     demo = bpy.context.scene
     fires = {obj.name: obj.fire for obj in demo.objects if obj.fire.preset}

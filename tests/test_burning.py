@@ -11,6 +11,7 @@ from support.burning import (
     burnable,
     evenly,
     ignite,
+    instances,
     keyframe,
     primitive,
     read,
@@ -228,7 +229,9 @@ def test_igniters_are_timed_moved_and_deleted_and_the_panel_knows_what_lit_what(
     assert second.fire.lit_by == first.name and value_at(first, (-1, 1, 0)) == 10
     bpy.data.objects.remove(early)
     solve()
-    assert read(first).min() >= NEVER and set(bpy.data.objects) == {first, second}
+    scene.frame_set(40)
+    assert read(first).min() >= NEVER and not any(light.energy for light in bpy.data.lights)
+    assert not len(instances("Smoke"))
 
 
 def test_wind_fields_lean_the_front_as_far_as_they_reach(scene):

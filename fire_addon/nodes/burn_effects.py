@@ -5,7 +5,7 @@ from .burn_instances import FireInputs, embers_group, emitter, flames_group, haz
 from .fields import VECTOR, managed, named, point_count, sample, store, switch
 
 
-@geometry_group("Fire Effects", revision=1)
+@geometry_group("Fire Effects", revision=2)
 def burn_effects(g: Group) -> None:
     """The flames, smoke, embers and heat haze of one burnable object. Its settings are in the sidebar's Fire tab."""
     emitters = g.input("Geometry", "Geometry", "The emitters")
@@ -50,5 +50,9 @@ def burn_effects(g: Group) -> None:
             g.use(haze_group, *fire, materials[2], least, most, cooling),
         ),
     ]
-    effects = switch(g, "GEOMETRY", point_count(g, surface) > 0, None, g.node("GeometryNodeJoinGeometry", parts))
+    # The instances are placed in world space, and this object is a child of the burning one.
+    to_local = g.node("FunctionNodeInvertMatrix", g.node("GeometryNodeObjectInfo", g.node("GeometryNodeSelfObject")))
+    placed = g.node("FunctionNodeMatrixMultiply", to_local, g.node("GeometryNodeInstanceTransform"))
+    effects = g.node("GeometryNodeSetInstanceTransform", g.node("GeometryNodeJoinGeometry", parts), Transform=placed)
+    effects = switch(g, "GEOMETRY", point_count(g, surface) * point_count(g, emitters) > 0, None, effects)
     g.output("Geometry", "The instances at the current frame", effects)

@@ -51,10 +51,12 @@ def _with_overlay(g: Group, mesh: Socket, data: Socket, index: Socket) -> Socket
     return g.node("GeometryNodeDeleteGeometry", joined, 1 - is_later)
 
 
-@geometry_group("Fire Surface", revision=1, variant="normals" if _SETS_NORMALS else "")
+@geometry_group("Fire Surface", revision=2, variant="normals" if _SETS_NORMALS else "")
 def burn_surface(g: Group) -> None:
     """Plays a solved burn on the object. Its settings are in the sidebar's Fire tab."""
-    source = g.input("Geometry", "Geometry", "The object's mesh")
+    # What the user's own nodes scatter, such as instances, passes through as it is.
+    given = g.node("GeometryNodeSeparateComponents", g.input("Geometry", "Geometry", "The object's mesh"))
+    source = given["Mesh"]
     in_viewport = g.node("GeometryNodeIsViewport")
     burns = [managed(g, "Object", name, "The hidden object that holds the solve") for name in ("Render Burn", "Burn")]
     levels = [managed(g, "Int", name, "How often the mesh is subdivided", 0) for name in ("Render Level", "Level")]
@@ -76,7 +78,8 @@ def burn_surface(g: Group) -> None:
     corners = g.node("GeometryNodeAttributeDomainSize", source)["Face Corner Count"]
     level = switch(g, "INT", in_viewport, *levels).at_most((most_faces * 4.04 / corners).math("LOGARITHM", 4).floor())
     surface = switch(g, "GEOMETRY", level > 0, source, _refined(g, source, level))
-    data = g.node("GeometryNodeObjectInfo", switch(g, "OBJECT", in_viewport, *burns))["Geometry"]
+    for_render, data = (g.node("GeometryNodeObjectInfo", burn)["Geometry"] for burn in burns)
+    data = switch(g, "GEOMETRY", (1 - in_viewport) * point_count(g, for_render) > 0, data, for_render)
     # A mesh that has changed since the solve takes the nearest solved vertex, so it is never scrambled.
     is_same = abs(point_count(g, data) - point_count(g, surface)) < 0.5
     position = g.node("GeometryNodeInputPosition")
@@ -124,5 +127,7 @@ def burn_surface(g: Group) -> None:
         g.node("GeometryNodeReplaceMaterial", mesh, New=base),
     )
     mesh = switch(g, "GEOMETRY", has_slots, *dressed)
+    others = [Socket(socket) for socket in given.node.outputs if socket.name != "Mesh"]
+    mesh = g.node("GeometryNodeJoinGeometry", [mesh, *others])
     to_solve = store(g, surface, FUEL, named(g, fuel_group))
     g.output("Geometry", "The surface at the current frame", switch(g, "GEOMETRY", solving, mesh, to_solve))

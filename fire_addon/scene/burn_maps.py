@@ -4,7 +4,6 @@ import contextlib
 import dataclasses
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import bpy
 import numpy as np
@@ -14,39 +13,40 @@ from ..files.burn_maps import BurnTiming
 from ..settings.materials import NEVER
 from ..worker.requests import UvSurface
 from . import compat
+from .access import evaluated, mesh_of, present, scene_of
+from .arrays import read_attribute, read_triangle_corners, read_triangles, write_attribute
 from .burning.burnable import burnable_objects, fire_modifier
 from .modifiers import update_inputs
+from .timeline import remapping
 
 _TIMES = "fire_ignition", "fire_burnout"
 _LAST_LEVEL = 254 / 255  # 1 means never, even in 8 bits.
 _UNBURNT = {"Deformation Min": 0.0, "Deformation Max": 0.0, "Overlay": False}
 
 
-def _read(items: Any, field: str, width: int, kind: type) -> np.ndarray:
-    values: np.ndarray = np.empty((len(items), width), kind)
-    items.foreach_get(field, values.ravel())
-    return values
-
-
-def _times(mesh: Any) -> np.ndarray:
+def _times(mesh: bpy.types.Mesh) -> np.ndarray:
     """The frames of ignition and burn-out at each vertex."""
     if not all(name in mesh.attributes for name in _TIMES):
         return np.full((len(mesh.vertices), 2), NEVER)
-    return np.hstack([_read(mesh.attributes[name].data, "value", 1, np.float32) for name in _TIMES])
+    return np.column_stack([read_attribute(mesh, name) for name in _TIMES])
 
 
-def scene_timing(context: Any) -> BurnTiming:
+def scene_timing(context: bpy.types.Context) -> BurnTiming:
     """All of a scene's maps share one timing, so that fire crosses from object to object in the game too."""
-    depsgraph, render = context.evaluated_depsgraph_get(), context.scene.render
-    each = (_times(obj.evaluated_get(depsgraph).data).ravel() for obj in burnable_objects(context.scene))
+    depsgraph, render = context.evaluated_depsgraph_get(), scene_of(context).render
+    each = (_times(mesh_of(evaluated(obj, depsgraph))).ravel() for obj in burnable_objects(scene_of(context)))
     frames = np.concatenate([np.empty(0), *(times[times < NEVER] for times in each)])
     if not len(frames):
         raise InputError("Nothing in the scene catches fire. Ignite a burnable object, and solve.")
     start, span = float(frames.min()), max(float(np.ptp(frames)), 1) / _LAST_LEVEL
-    return BurnTiming(round(start, 4), round(start + span, 4), round(span * render.fps_base / render.fps, 4))
+    return BurnTiming(
+        round(start, 4),
+        round(start + span, 4),
+        round(span * render.fps_base / render.fps / remapping(scene_of(context)), 4),
+    )
 
 
-def _levels(name: str, mesh: Any, timing: BurnTiming) -> np.ndarray:
+def _levels(name: str, mesh: bpy.types.Mesh, timing: BurnTiming) -> np.ndarray:
     times = _times(mesh)
     if not (burns := times[:, 0] < NEVER).any():
         raise InputError(f"'{name}' never catches fire, so it has no burn to export.")
@@ -54,25 +54,25 @@ def _levels(name: str, mesh: Any, timing: BurnTiming) -> np.ndarray:
     return np.column_stack([levels, burns]).astype(np.float32)
 
 
-def surface(context: Any, obj: Any, timing: BurnTiming) -> UvSurface:
+def surface(context: bpy.types.Context, obj: bpy.types.Object, timing: BurnTiming) -> UvSurface:
     """The UVs and levels at the corners of the object's triangles."""
-    mesh = obj.evaluated_get(context.evaluated_depsgraph_get()).data
-    chosen = obj.data.uv_layers.active
+    mesh = mesh_of(evaluated(obj, context.evaluated_depsgraph_get()))
+    chosen = mesh_of(obj).uv_layers.active
     if not (layer := mesh.uv_layers.get(chosen.name) if chosen else next(iter(mesh.uv_layers), None)):
         raise InputError(f"'{obj.name}' has no UVs. Unwrap it, or export its burn as glTF, which needs none.")
-    corners, vertices = (_read(mesh.loop_triangles, field, 3, np.int32) for field in ("loops", "vertices"))
-    uvs = _read(layer.uv, "vector", 2, np.float32)
+    corners, vertices = read_triangle_corners(mesh), read_triangles(mesh)
+    uvs = read_attribute(mesh, layer.name)
     return {"name": obj.name, "uvs": uvs[corners], "levels": _levels(obj.name, mesh, timing)[vertices]}
 
 
 @contextlib.contextmanager
-def _unburnt_mesh(context: Any, obj: Any) -> Iterator[Any]:
+def _unburnt_mesh(context: bpy.types.Context, obj: bpy.types.Object) -> Iterator[bpy.types.Mesh]:
     """A copy of the refined surface, in the shape that it has before the fire bends it."""
-    modifier = fire_modifier(obj)
+    modifier = present(fire_modifier(obj))
     before = {name: compat.modifier_input(modifier, name) for name in _UNBURNT}
     try:
         update_inputs(modifier, _UNBURNT)
-        mesh = bpy.data.meshes.new_from_object(obj.evaluated_get(context.evaluated_depsgraph_get()))
+        mesh = bpy.data.meshes.new_from_object(evaluated(obj, context.evaluated_depsgraph_get()))
     finally:
         update_inputs(modifier, before)
     try:
@@ -81,9 +81,9 @@ def _unburnt_mesh(context: Any, obj: Any) -> Iterator[Any]:
         bpy.data.meshes.remove(mesh)
 
 
-def write_gltf(context: Any, obj: Any, timing: BurnTiming, path: Path) -> None:
+def write_gltf(context: bpy.types.Context, obj: bpy.types.Object, timing: BurnTiming, path: Path) -> None:
     """The levels become COLOR_0 of a copy. It is exported from a scene of its own, which leaves the selection alone."""
-    exporter: Any = bpy.ops.export_scene
+    exporter = bpy.ops.export_scene
     if "gltf" not in dir(exporter):
         raise FireError("Blender's glTF add-on is off. Enable 'glTF 2.0 format' in the Preferences.")
     with _unburnt_mesh(context, obj) as mesh, contextlib.ExitStack() as tidy:
@@ -91,11 +91,11 @@ def write_gltf(context: Any, obj: Any, timing: BurnTiming, path: Path) -> None:
         mesh.materials.clear()
         for name in [attribute.name for attribute in mesh.color_attributes]:
             mesh.attributes.remove(mesh.attributes[name])
-        mesh.color_attributes.new("Burn", "FLOAT_COLOR", "POINT").data.foreach_set("color", colours.ravel())
+        write_attribute(mesh, "Burn", colours)
         mesh.color_attributes.active_color_name = mesh.color_attributes.default_color_name = "Burn"
-        scene: Any = bpy.data.scenes.new("Burn")
+        scene = bpy.data.scenes.new("Burn")
         tidy.callback(bpy.data.scenes.remove, scene)
-        copy: Any = bpy.data.objects.new(f"{obj.name} Burn", mesh)
+        copy = bpy.data.objects.new(f"{obj.name} Burn", mesh)
         tidy.callback(bpy.data.objects.remove, copy)
         copy.matrix_world = obj.matrix_world
         for key, value in dataclasses.asdict(timing).items():

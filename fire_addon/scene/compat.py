@@ -1,5 +1,6 @@
 """Differences between the Blender versions that the add-on supports."""
 
+import itertools
 from collections.abc import Mapping
 from typing import Any, cast
 
@@ -27,7 +28,8 @@ def hide_from_shader_raycasts(obj: bpy.types.Object) -> None:
 
 
 def _input_identifier(modifier: Any, name: str) -> str:
-    for item in modifier.node_group.interface.items_tree:
+    items = modifier.node_group.interface.items_tree
+    for item in itertools.chain(filter(None, [items.get(name)]), items):  # An output or a panel may share the name.
         if item.item_type == "SOCKET" and item.in_out == "INPUT" and item.name == name:
             return str(item.identifier)
     raise KeyError(f"'{modifier.node_group.name}' has no input '{name}'")

@@ -12,6 +12,7 @@ from .access import present
 _LINEAR_KEY = 1
 _HIDING = "hide_render", "hide_viewport"
 _LEADER = "fire_leader"  # the variable of a driver of ours
+_HIDDEN_IN = "fire_hidden_in"  # the view layers in which its leader is hidden
 
 
 def new_lamp(name: str, colour: Sequence[float] | np.ndarray, radius: float) -> bpy.types.Object:
@@ -38,6 +39,24 @@ def follow_visibility(follower: bpy.types.Object, leader: bpy.types.Object) -> N
             driver.type, driver.variables.new().name = "SUM", _LEADER
         if curve and (variable := present(curve.driver).variables.get(_LEADER)) and variable.targets[0].id != leader:
             variable.targets[0].id, variable.targets[0].data_path = leader, path
+
+
+def _leader_of(obj: bpy.types.Object) -> bpy.types.Object | None:
+    curve = obj.animation_data.drivers.find("hide_viewport") if obj.animation_data else None
+    variable = present(curve.driver).variables.get(_LEADER) if curve else None
+    return cast(bpy.types.Object | None, variable.targets[0].id) if variable else None
+
+
+def hide_with_leaders(layer: bpy.types.ViewLayer) -> None:
+    """What the drivers miss: the Outliner's eye, and a leader that is disabled by hand and so no longer evaluated."""
+    for obj in layer.objects:
+        if obj and not obj.library and (leader := _leader_of(obj)):
+            if obj.hide_viewport != leader.hide_viewport:
+                obj.hide_viewport = leader.hide_viewport
+            hidden_in = set(obj.get(_HIDDEN_IN, ()))
+            if (is_hidden := leader.hide_get(view_layer=layer)) != (layer.name in hidden_in):
+                obj.hide_set(is_hidden, view_layer=layer)
+                obj[_HIDDEN_IN] = dict.fromkeys(hidden_in ^ {layer.name}, True)
 
 
 def fill_curve(curve: bpy.types.FCurve, frames: np.ndarray, values: np.ndarray, repeats: bool = False) -> None:

@@ -37,8 +37,9 @@ def _differs(held: object, value: object) -> bool:
     return bool(held != value)
 
 
-def update_inputs(modifier: bpy.types.NodesModifier, values: Mapping[str, object]) -> None:
-    """Set only what differs, since every write makes Blender evaluate the object again."""
+def update_inputs(modifier: bpy.types.NodesModifier, values: Mapping[str, object]) -> bool:
+    """Set only what differs, since every write makes Blender evaluate the object again. Tells whether any did."""
     changed = {name: value for name, value in values.items() if _differs(compat.modifier_input(modifier, name), value)}
     if changed:
         compat.set_modifier_inputs(modifier, changed)
+    return bool(changed)

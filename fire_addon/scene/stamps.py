@@ -1,27 +1,40 @@
 """Marks on the Blender data that the add-on makes."""
 
-from typing import Any
+from collections.abc import Collection
+from typing import TypeGuard
 
 import bpy
 import numpy as np
 from numpy.typing import ArrayLike
 
-DATA_VERSION = 1
+from . import compat
+from .access import Data
+
+DATA_VERSION = 2
 _KIND, _VERSION = "fire_kind", "fire_version"
 
 
-def stamp(data: Any, kind: str) -> Any:
+def stamp(data: Data, kind: str) -> Data:
     """Mark Blender data as made by the add-on. Only marked data is ever deleted."""
     data[_KIND], data[_VERSION] = kind, DATA_VERSION
     return data
 
 
-def is_ours(data: Any, kind: str) -> bool:
+def kind_of(data: bpy.types.ID) -> str:
+    """Empty for the user's own data."""
+    return str(data.get(_KIND, ""))
+
+
+def is_ours(data: Data | None, kind: str) -> TypeGuard[Data]:
     return data is not None and data.get(_KIND) == kind and not data.library
 
 
-def is_from_newer_release(data: Any) -> bool:
-    return data is not None and data.get(_VERSION, 0) > DATA_VERSION
+def is_stamped(data: bpy.types.ID) -> bool:
+    return bool(kind_of(data))
+
+
+def version_of(data: bpy.types.ID) -> int:
+    return int(data.get(_VERSION, 0))
 
 
 def set_unless_edited(data: bpy.types.ID, name: str, value: ArrayLike) -> None:
@@ -32,15 +45,13 @@ def set_unless_edited(data: bpy.types.ID, name: str, value: ArrayLike) -> None:
     data[key] = plain
 
 
-def discard(objects: list[Any]) -> None:
+def discard(objects: Collection[bpy.types.Object]) -> None:
     """Delete our own objects, with the data and animation that nothing else uses."""
-    owned = {obj.data for obj in objects if obj.data}
-    animated = [item.animation_data for item in (*objects, *owned) if item.animation_data]
-    actions = {animation.action for animation in animated if animation.action}
-    for group in objects, owned, actions:
-        if unused := [item for item in group if group is objects or not item.users]:
+    owned: set[bpy.types.ID] = {obj.data for obj in objects if obj.data}
+    animations = filter(None, map(compat.animation_of, (*objects, *owned)))
+    actions = {animation.action for animation in animations if animation.action}
+    if objects:
+        bpy.data.batch_remove(list(objects))
+    for group in owned, actions:
+        if unused := [item for item in group if not item.users]:
             bpy.data.batch_remove(unused)
-
-
-def is_stamped(data: Any) -> bool:
-    return _KIND in data

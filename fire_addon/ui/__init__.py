@@ -4,14 +4,12 @@ Each feature package lists its CLASSES and the SCENE_PROPERTIES that it adds to 
 `detach` for handlers, menus and timers.
 """
 
-from typing import Any
-
 import bpy
 
 from ..scene.services import stop_worker
-from . import burning, export, flames, shaders, upgrading, upkeep
+from . import burning, export, flames, shaders, upgrading, upkeep, visibility
 
-FEATURES: tuple[Any, ...] = (flames, burning, shaders, export)
+FEATURES = flames, burning, shaders, export
 
 
 class FireScene(bpy.types.PropertyGroup):
@@ -28,11 +26,13 @@ def register() -> None:
     upgrading.attach()
     for feature in FEATURES:
         feature.attach()
+    visibility.attach()
     upkeep.attach()
 
 
 def unregister() -> None:
     upkeep.detach()
+    visibility.detach()
     for feature in reversed(FEATURES):
         feature.detach()
     upgrading.detach()

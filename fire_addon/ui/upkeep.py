@@ -33,6 +33,11 @@ def is_rendering() -> bool:
     return bool(bpy.app.is_job_running("RENDER") or bpy.app.is_job_running("OBJECT_BAKE"))
 
 
+def keeps_undo_steps() -> bool:
+    """In background mode, Blender keeps none until a script asks for one."""
+    return not bpy.app.background or bpy.ops.ed.undo.poll() or bpy.ops.ed.redo.poll()  # type: ignore[call-arg]
+
+
 def request(task: Task) -> None:
     """Run the task once the user is at rest. What an undo itself brings about is left, or it could not be undone."""
     if _is_held:

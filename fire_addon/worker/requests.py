@@ -220,6 +220,8 @@ class BodyFields(TypedDict):
     poses: NotRequired[np.ndarray]
     shapes: NotRequired[np.ndarray]
     shape_frames: NotRequired[np.ndarray]
+    lamps: NotRequired[int]
+    shares_light: NotRequired[bool]
     render_positions: NotRequired[np.ndarray]  # (vertices, 3): another tessellation of the same surface
 
 
@@ -228,6 +230,7 @@ class IgniterFields(TypedDict):
     frame: float
     reach: NotRequired[float]
     last_frame: NotRequired[float]
+    body: NotRequired[int]
 
 
 class ExtinguisherFields(TypedDict):

@@ -49,6 +49,7 @@ class SolvedBody(TypedDict):
 
 
 class SolvedLamp(TypedDict):
+    body: int  # the one that it belongs to
     frames: np.ndarray  # (keys,)
     places: np.ndarray  # (keys, 3)
     watts: np.ndarray  # (keys,)
@@ -58,4 +59,5 @@ class SolvedLamp(TypedDict):
 class SolvedBurn(TypedDict):
     bodies: list[SolvedBody]
     lamps: list[SolvedLamp]
+    igniter_bodies: list[int]  # the body that each igniter lights, or -1 for a torch
     time_scale: float  # simulated seconds in a second of the scene

@@ -94,3 +94,41 @@ def instances(word):
         if item.is_instance and item.object.type == "MESH"
         and any(material and material.name.endswith(word) for material in item.object.data.materials)
     ]).reshape(-1, 4, 4)  # fmt: skip
+
+
+def parts(obj, kind):
+    """The object's children of one type: `MESH` for its flames, `LIGHT` for its lamps."""
+    return [child for child in obj.children if child.type == kind]
+
+
+def blob_bake(folder):
+    """A tiny loop of a soft orange blob, to burn with as Own Flame."""
+    from support.sheets import write_bake
+
+    y, x = np.mgrid[-1:1:16j, -1:1:16j]
+    frames = np.full((4, 16, 16, 4), (255, 140, 20, 0), np.uint8)
+    frames[..., 3] = 255 * np.clip(1.3 - 1.5 * np.hypot(x, y), 0, 1)
+    write_bake(folder, frames, 2, anchor=[0.5, 0.1], extent=[0.6, 1.0])
+    return str(folder)
+
+
+def let_timers_run(until=lambda: False):
+    """Timers do not fire in background mode."""
+    import bpy
+
+    from fire_addon.ui import upkeep
+    from fire_addon.ui.burning import auto_solve, state
+
+    bpy.context.view_layer.update()
+    while not until():
+        waiting = state.state_of(bpy.context.scene)
+        waiting.due = waiting.due and 1e-9  # No more edits are coming.
+        if (upkeep.tick(), auto_solve.tick(), upkeep.tick()) == (None, None, None):
+            break
+
+
+def census():
+    """Every data-block in the file."""
+    import bpy
+
+    return {data.session_uid for data in bpy.data.user_map()}

@@ -7,8 +7,7 @@ import numpy as np
 from .emitters import Emitters
 from .motion import Track
 
-MOST_LAMPS = 12
-_MOST_PER_BODY, _MOST_KEYS, _MOST_FLAMES = 3, 2000, 400
+_MOST_KEYS, _MOST_FLAMES = 2000, 400
 _WATTS_PER_SQUARED_HEIGHT = 9.0
 _FLICKER = ((1.3, 0.10), (2.9, 0.10), (4.7, 0.08), (7.9, 0.06))  # hertz, and share of the light
 
@@ -75,27 +74,33 @@ def _lamp(flames: _Flames, frames: np.ndarray, fps: float, random: np.random.Gen
     return Lamp(frames, places + 0.3 * height * flicker[:, 1:], watts * (1 + flicker[:, 0]), 0.5 * height)
 
 
-def lamps_of(tracks: list[Track], groups: list[Emitters], fps: float) -> list[Lamp]:
-    """The brightest bodies get several lamps. In a crowded scene, neighbours share one."""
-    lit = [(track, group) for track, group in zip(tracks, groups, strict=True) if group.height.any()]
-    lit = [(track, group) for track, group in lit if track.body.material.light]
-    if not lit:
-        return []
-    teams = _clusters(np.array([track.swept_box.mean(axis=0) for track, _ in lit]), min(len(lit), MOST_LAMPS))
-    power = np.bincount(teams, [(group.height**2).sum() for _, group in lit])
-    spare = MOST_LAMPS - len(power)
-    lamps, random = [], np.random.default_rng(0)
-    for team in np.argsort(-power)[: np.count_nonzero(power)]:
-        members = [item for item, label in zip(lit, teams, strict=True) if label == team]
+def _teams(tracks: list[Track], lit: list[int]) -> dict[int, list[int]]:
+    """For each body whose lamps shine, the lit bodies that they stand in for."""
+    hosts = [index for index, track in enumerate(tracks) if track.body.lamps and track.body.shares_light]
+    middles = np.array([track.swept_box.mean(axis=0) for track in tracks])
+    teams: dict[int, list[int]] = {}
+    for index in lit:
+        if tracks[index].body.lamps:
+            teams.setdefault(index, []).append(index)
+        elif hosts and tracks[index].body.shares_light:
+            nearest = hosts[np.linalg.norm(middles[hosts] - middles[index], axis=1).argmin()]
+            teams.setdefault(nearest, []).append(index)
+    return teams
+
+
+def lamps_of(tracks: list[Track], groups: list[Emitters], fps: float) -> list[tuple[int, Lamp]]:
+    """Each lamp with the index of the body that owns it, which gets no more than it has."""
+    lit = [index for index, group in enumerate(groups) if group.height.any() and tracks[index].body.material.light]
+    lamps = []
+    for owner, team in _teams(tracks, lit).items() if lit else ():
+        members, random = [(tracks[index], groups[index]) for index in team], np.random.default_rng(owner)
         first, last = min(group.birth.min() for _, group in members), max(group.death.max() for _, group in members)
         span = np.ceil(last) - np.floor(first)
         frames = np.floor(first) + np.linspace(0, span, int(min(span, _MOST_KEYS)) + 1)
         tables = zip(*(_flames(track, group, frames) for track, group in members), strict=True)
         flames = _Flames(*(np.concatenate(parts, axis=min(parts[0].ndim - 1, 1)) for parts in tables))
-        count = 1 + (min(spare, _MOST_PER_BODY - 1) if power[team] > 0.1 * power.max() else 0)
-        spare -= count - 1
-        labels = _clusters(flames.places[0] + flames.normals[0] * flames.heights.mean(), count)
+        labels = _clusters(flames.places[0] + flames.normals[0] * flames.heights.mean(), tracks[owner].body.lamps)
         for chosen in (labels == label for label in np.unique(labels)):
             own = _Flames(*(table[chosen] if table.ndim == 1 else table[:, chosen] for table in flames))
-            lamps.append(_lamp(own, frames, fps, random))
+            lamps.append((owner, _lamp(own, frames, fps, random)))
     return lamps

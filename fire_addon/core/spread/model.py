@@ -20,6 +20,8 @@ class Body:
     poses: np.ndarray | None = None  # (sampled frames, 4, 4): what takes `positions` there
     shapes: np.ndarray | None = None  # (shape frames, vertices, 3): positions before the pose
     shape_frames: np.ndarray | None = None
+    lamps: int = 1  # that it owns. With none, its light goes to the nearest body that has some
+    shares_light: bool = True  # not if it is hidden at times, since its lamps hide with it
 
     @property
     def is_sphere(self) -> bool:
@@ -34,6 +36,7 @@ class Igniter:
     frame: float
     reach: float = 0.1
     last_frame: float = np.inf
+    body: int | None = None  # the only one that it may light, unless it is a torch
 
 
 @dataclasses.dataclass

@@ -13,17 +13,18 @@ def _gaps(boxes: np.ndarray, points: np.ndarray) -> np.ndarray:
     return np.asarray(np.linalg.norm(outside, axis=-1))
 
 
-def _nearest_vertex(igniter: Igniter, tracks: list[Track], starts: np.ndarray) -> int:
+def nearest_vertex(igniter: Igniter, tracks: list[Track]) -> tuple[int, int]:
+    """The body that an igniter lights, and the vertex."""
     sample, place = tracks[0].sample_at(igniter.frame), igniter.places[0]
     gaps = _gaps(np.array([track.boxes[sample] for track in tracks]), place)
-    best, nearest = np.inf, 0
-    for index in np.argsort(gaps, kind="stable"):
+    best, nearest = np.inf, (0, 0)
+    for index in np.argsort(gaps, kind="stable") if igniter.body is None else [igniter.body]:
         if gaps[index] ** 2 >= best:
             break
         offsets = tracks[index].positions(sample) - place.astype(np.float32)
         squared = np.einsum("ij,ij->i", offsets, offsets)
         if squared.min() < best:
-            best, nearest = squared.min(), int(starts[index] + squared.argmin())
+            best, nearest = squared.min(), (int(index), int(squared.argmin()))
     return nearest
 
 
@@ -50,8 +51,8 @@ def find_sparks(igniters: list[Igniter], tracks: list[Track], starts: np.ndarray
     sparks = [(np.empty(0, np.int64), np.empty(0), np.empty(0, np.int64))]
     for number, igniter in enumerate(igniters):
         if len(igniter.places) == 1:
-            vertex = _nearest_vertex(igniter, tracks, starts)
-            sparks.append((np.array([vertex]), np.array([float(igniter.frame)]), np.array([number])))
+            body, vertex = nearest_vertex(igniter, tracks)
+            sparks.append((np.array([starts[body] + vertex]), np.array([float(igniter.frame)]), np.array([number])))
             continue
         for start, track in zip(starts, tracks, strict=False):
             vertices, frames = _torch_touches(igniter, track)

@@ -1,67 +1,69 @@
 """Which objects burn, and the modifier that makes them."""
 
 import dataclasses
-from typing import Any
 
 import bpy
 
 from ...nodes.burn_surface import burn_surface
 from ...settings.materials import MaterialSettings, ObjectSettings
-from .. import compat
-from ..modifiers import modifier_of
-from ..stamps import discard, is_ours, is_stamped
+from ..access import mesh_of, present
+from ..modifiers import add_modifier, modifier_of
+from ..stamps import is_stamped
 
 MODIFIER_NAME = "Fire"
-BURN_INPUTS = "Burn", "Render Burn"
 
 
 @dataclasses.dataclass(frozen=True)
 class Burnable:
     """An object with the settings that its panel holds."""
 
-    obj: Any
+    obj: bpy.types.Object
     material: MaterialSettings
     settings: ObjectSettings
     fuel_group: str = ""
     inverts_fuel: bool = False
-    burning_material: Any = None
-    burnt_material: Any = None
-    flame_bake: str = ""
+    burning_material: bpy.types.Material | None = None
+    burnt_material: bpy.types.Material | None = None
+
+    @property
+    def modifier(self) -> bpy.types.NodesModifier:
+        return present(fire_modifier(self.obj))
 
 
-def fire_modifier(obj: Any) -> Any:
+def fire_modifier(obj: bpy.types.Object | None) -> bpy.types.NodesModifier | None:
     return modifier_of(obj, burn_surface) if obj and obj.type == "MESH" else None
 
 
-def burnable_objects(scene: Any) -> list[Any]:
-    return sorted((obj for obj in scene.objects if fire_modifier(obj)), key=lambda obj: obj.name_full)
+def own_modifiers(obj: bpy.types.Object) -> list[bpy.types.Modifier]:
+    """The user's."""
+    ours = fire_modifier(obj)
+    return [item for item in obj.modifiers if item != ours]
 
 
-def why_not_burnable(obj: Any) -> str:
+def burnable_objects(scene: bpy.types.Scene) -> list[bpy.types.Object]:
+    return sorted(filter(fire_modifier, scene.objects), key=lambda obj: obj.name_full)
+
+
+def is_editable(data: bpy.types.ID) -> bool:
+    return not (data.library or (data.override_library and data.override_library.is_system_override))
+
+
+def why_not_burnable(obj: bpy.types.Object) -> str:
     if obj.type in ("CURVE", "SURFACE", "FONT", "META"):
         return "it is not a mesh. Use Object > Convert > Mesh first"
     if obj.type != "MESH":
         return f"it is not a mesh but {'an' if obj.type[0] in 'AE' else 'a'} {obj.type.lower()}"
-    if obj.library or (obj.override_library and obj.override_library.is_system_override):
-        return "it is linked from a library. Make it local first"
+    if not is_editable(obj):
+        return "it is linked from a library. Make it local, or an editable library override, first"
     if is_stamped(obj):
         return "it is part of a fire"
-    if not obj.data.polygons and all(item == fire_modifier(obj) for item in obj.modifiers):
+    if not mesh_of(obj).polygons and not own_modifiers(obj):
         return "its mesh has no faces"
     return ""
 
 
-def add_fire_modifier(obj: Any) -> None:
+def add_fire_modifier(obj: bpy.types.Object) -> None:
     if not fire_modifier(obj):
-        modifier = obj.modifiers.new(MODIFIER_NAME, "NODES")
-        modifier.node_group = burn_surface.tree()
+        modifier = add_modifier(obj, burn_surface, MODIFIER_NAME)
         # Pinned, so that modifiers added later come before it. Edit Mode shows the mesh as it is.
         modifier.use_pin_to_last, modifier.show_in_editmode, modifier.show_group_selector = True, False, False
-
-
-def solved_data(obj: Any) -> set[Any]:
-    return {compat.modifier_input(fire_modifier(obj), name) for name in BURN_INPUTS} - {None}
-
-
-def discard_unused_data() -> None:
-    discard([obj for obj in bpy.data.objects if not obj.users and is_ours(obj, "burn")])

@@ -1,7 +1,5 @@
 """The materials that every burning object's smoke, embers and heat haze share."""
 
-from typing import Any
-
 import bpy
 
 from ...nodes.builder import Nodes
@@ -13,10 +11,10 @@ from ..stamps import is_ours, stamp
 _SOLID_VIEW_COLOURS = {"Smoke": (0.3, 0.3, 0.3, 0.0), "Ember": (1.0, 0.6, 0.1, 1.0), "Haze": (1.0, 1.0, 1.0, 0.0)}
 
 
-def particle_material(name: str, solid_view_colour: tuple[float, float, float, float]) -> Any:
+def particle_material(name: str, solid_view_colour: tuple[float, float, float, float]) -> bpy.types.Material:
     """An empty, blended material. It lights nothing, since lamps do that alike in every engine."""
-    material: Any = bpy.data.materials.new(name)
-    material.diffuse_color, material.surface_render_method = solid_view_colour, "BLENDED"
+    material = bpy.data.materials.new(name)
+    material.diffuse_color, material.surface_render_method = solid_view_colour, "BLENDED"  # type: ignore[assignment]
     material.specular_intensity = 0
     if hasattr(material, "cycles"):
         material.cycles.emission_sampling = "NONE"
@@ -24,9 +22,9 @@ def particle_material(name: str, solid_view_colour: tuple[float, float, float, f
     return material
 
 
-def _new_material(name: str) -> Any:
+def _new_material(name: str) -> bpy.types.Material:
     material = particle_material(f"Fire {name}", _SOLID_VIEW_COLOURS[name])
-    nodes = Nodes(material.node_tree)
+    nodes = Nodes(compat.node_tree(material))
     if name == "Haze":
         material.surface_render_method, material.use_raytrace_refraction = "DITHERED", True
         nodes.node("ShaderNodeOutputMaterial", nodes.use(heat_haze), target="CYCLES")
@@ -43,7 +41,7 @@ def _new_material(name: str) -> Any:
     return stamp(material, name.lower())
 
 
-def effect_materials() -> dict[str, Any]:
+def effect_materials() -> dict[str, bpy.types.Material]:
     """By the name of the Fire Effects input that takes each."""
     return {
         f"{name} Material": next((item for item in bpy.data.materials if is_ours(item, name.lower())), None)

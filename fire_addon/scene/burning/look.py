@@ -9,7 +9,7 @@ from ...nodes.burn import BASE_PROPERTY, LOOK_PROPERTIES
 from ...settings.schema import Colour
 from .. import compat
 from ..modifiers import update_inputs
-from .burnable import Burnable, fire_modifier
+from .burnable import Burnable
 from .wrapping import state_number
 
 _HIDDEN = "fire_hidden_from_raycasts"
@@ -29,7 +29,7 @@ def _hide_from_raycasts(obj: Any, hides: bool) -> None:
 
 
 def set_look(item: Burnable, shows_overlay: bool) -> None:
-    obj, material, modifier = item.obj, item.material, fire_modifier(item.obj)
+    obj, material, modifier = item.obj, item.material, item.modifier
     values = {
         "Emissiveness Min": material.emissiveness_min,
         "Emissiveness Max": material.emissiveness_max,
@@ -47,7 +47,7 @@ def set_look(item: Burnable, shows_overlay: bool) -> None:
     packed = {name: [float(values[setting]) for setting in settings] for name, settings in LOOK_PROPERTIES.items()}
     packed[BASE_PROPERTY] = [*linear(material.base_colour), material.base_roughness]
     for name, numbers in packed.items():
-        if name not in obj or not np.array_equal(obj[name], numbers):
+        if obj.get(name) is None or not np.array_equal(obj[name], numbers):
             obj[name] = numbers
             obj.update_tag(refresh={"OBJECT"})
     _hide_from_raycasts(obj, material.burn_away > _MOSTLY_HOLES)

@@ -1,34 +1,50 @@
 """A burnable object's surface as arrays, refined far enough to carry a smooth front."""
 
-import contextlib
 import dataclasses
-from typing import Any
+import math
+import time
+import zlib
+from collections.abc import Hashable, Mapping, Sequence
+from typing import NamedTuple
 
+import bpy
 import numpy as np
 
 from ...errors import InputError
 from ...nodes.burn_surface import FUEL
 from ...settings.materials import MOST_VERTICES
-from .. import compat
-from ..modifiers import update_inputs
-from .burnable import Burnable, fire_modifier
-from .stage import Stage, change
+from ..access import mesh_of
+from ..arrays import read_attribute, read_field, read_positions, read_triangles
+from .burnable import Burnable
+from .pacing import Slice, Steps
+from .readings import Readings
+from .sampler import Sampler, differs_in_render, sampling
 
 # Refining is repeated on every frame, so a scene shares this many new faces at the default detail.
 _SCENE_FACES, _DEFAULT_DETAIL = 400_000, 96
 _FACES_PER_SQUARED_DETAIL = 8
 _FARTHEST = 1e12
 _FULL_FIREBREAK = 0.35  # A soft brush leaves little more than this weight in one stroke.
-_RENDER_SETTINGS = {"levels": "render_levels", "steps": "render_steps", "show_viewport": "show_render"}
+_READING = "Reading meshes"
+_NOT_NUMBERS = "some of its coordinates are not numbers, or are out of all range"
+
+
+class Tessellation(NamedTuple):
+    """What Blender gives for an object at one level of refinement, in the object's own space."""
+
+    positions: np.ndarray  # (vertices, 3)
+    triangles: np.ndarray  # (count, 3)
+    corners: int
+    weights: np.ndarray | None = None  # (vertices,), of the fuel group
 
 
 @dataclasses.dataclass
 class Mesh:
-    positions: np.ndarray  # in the object's space
+    positions: np.ndarray  # (vertices, 3), in the object's space
     matrix: np.ndarray
-    level: int = 0
-    triangles: np.ndarray = dataclasses.field(default_factory=lambda: np.empty((0, 3), np.int32))
-    fuel: np.ndarray | None = None
+    level: int
+    triangles: np.ndarray
+    fuel: np.ndarray | None = None  # (vertices,), from 0 to 1
     for_render: "Mesh | None" = None
 
     def in_world(self, positions: np.ndarray | None = None) -> np.ndarray:
@@ -36,37 +52,52 @@ class Mesh:
         return np.asarray((self.positions if positions is None else positions) @ matrix[:3, :3].T + matrix[:3, 3])
 
     def size(self) -> float:
-        return float(np.linalg.norm(np.ptp(self.in_world(), axis=0)))
+        return float(np.linalg.norm([np.ptp(axis) for axis in self.in_world().T]))
 
 
-def _read(items: Any, name: str, width: int, kind: type) -> np.ndarray:
-    values: np.ndarray = np.empty((len(items), width), kind)
-    items.foreach_get(name, values.ravel())
-    return values
+class _Order(NamedTuple):
+    item: Burnable
+    content: Hashable  # equal for two objects that give the same surface
+    as_in_render: bool
+    level: int
+
+    def key(self) -> Hashable:
+        return "mesh", self.content, self.as_in_render, self.level, self.item.settings.detail
 
 
-def read_positions(mesh: Any) -> np.ndarray:
-    return _read(mesh.attributes["position"].data, "vector", 3, np.float32) if mesh.vertices else np.empty((0, 3))
+def most_faces(detail: int) -> float:
+    return float(min(_FACES_PER_SQUARED_DETAIL * detail**2, 4e6))
 
 
-def _read_triangles(mesh: Any) -> np.ndarray:
-    corners = _read(mesh.attributes[".corner_vert"].data, "value", 1, np.int32).ravel()
-    triangles = corners[_read(mesh.loop_triangles, "loops", 3, np.int32)]
-    on_face = np.bincount(corners, minlength=len(mesh.vertices)) > 0
-    if on_face.all() or not mesh.edges:
+def _check(data: bpy.types.Mesh) -> None:
+    if not data.polygons:
+        raise InputError("its mesh has no faces")
+    if len(data.vertices) > MOST_VERTICES:
+        raise InputError(f"it has {len(data.vertices):,} vertices, and the limit is {MOST_VERTICES:,}")
+
+
+def _with_wires(data: bpy.types.Mesh, triangles: np.ndarray) -> np.ndarray:
+    """A wire burns as a fuse."""
+    on_face = np.zeros(len(data.vertices), bool)
+    on_face[read_attribute(data, ".corner_vert")] = True
+    if on_face.all() or not data.edges:
         return triangles
-    edges = _read(mesh.attributes[".edge_verts"].data, "value", 2, np.int32)
-    return np.concatenate([triangles, edges[~on_face[edges].all(axis=1)][:, (0, 1, 1)]])  # A wire burns as a fuse.
+    edges = read_attribute(data, ".edge_verts")
+    return np.concatenate([triangles, edges[~on_face[edges].all(axis=1)][:, (0, 1, 1)]])
 
 
-def _most_faces(detail: int) -> float:
-    return min(_FACES_PER_SQUARED_DETAIL * detail**2, 4e6)
+def _tessellation(data: bpy.types.Mesh, triangles: np.ndarray, weights: np.ndarray | None = None) -> Tessellation:
+    positions = read_positions(data)
+    if not np.abs(positions).max() < _FARTHEST:
+        raise InputError(_NOT_NUMBERS)
+    return Tessellation(positions, _with_wires(data, triangles), len(data.loops), weights)
 
 
-def _level(mesh: Mesh, corners: int, detail: int, share: int) -> int:
+def _level(coarse: Tessellation, matrix: np.ndarray, detail: int, share: int) -> int:
     """`share` is the number of objects that share the scene's faces."""
-    world = mesh.in_world()
-    sample = world[mesh.triangles[:: len(mesh.triangles) // 20_000 + 1]].astype(np.float64)
+    if not np.abs(matrix).max() < _FARTHEST:
+        raise InputError(_NOT_NUMBERS)
+    sample = coarse.positions[coarse.triangles[:: len(coarse.triangles) // 20_000 + 1]] @ matrix[:3, :3].T
     sides = sample - np.roll(sample, 1, axis=1)
     areas = np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1)
     if not areas.any():
@@ -76,82 +107,152 @@ def _level(mesh: Mesh, corners: int, detail: int, share: int) -> int:
     # The middle side of a triangle is the long side of the quad that it came from.
     edge = np.average(np.median(np.linalg.norm(sides, axis=2), axis=1), weights=areas)
     wanted = round(np.log2(edge * detail / np.linalg.norm(np.ptp(sample.reshape(-1, 3), axis=0))))
-    faces = min(_most_faces(detail), _SCENE_FACES / share * (detail / _DEFAULT_DETAIL) ** 2)
-    return max(0, min(wanted, int(np.log(faces / corners) / np.log(4) + 1)))
+    faces = min(most_faces(detail), _SCENE_FACES / share * (detail / _DEFAULT_DETAIL) ** 2)
+    return max(0, min(wanted, int(np.log(faces / coarse.corners) / np.log(4) + 1)))
 
 
-def _coarse(stage: Stage, item: Burnable, share: int) -> Mesh:
-    evaluated = stage.evaluated(item.obj)
-    data = evaluated.data
-    if not data.polygons:
-        raise InputError("its mesh has no faces")
-    if len(data.vertices) > MOST_VERTICES:
-        raise InputError(f"it has {len(data.vertices):,} vertices, and the limit is {MOST_VERTICES:,}")
-    if FUEL not in data.attributes:
-        raise InputError("Blender does not evaluate its Fire modifier")
-    mesh = Mesh(read_positions(data), np.array(evaluated.matrix_world), triangles=_read_triangles(data))
-    if not (np.abs(mesh.positions).max() < _FARTHEST and np.abs(mesh.matrix).max() < _FARTHEST):
-        raise InputError("some of its coordinates are not numbers, or are out of all range")
-    mesh.level = _level(mesh, len(data.loops), item.settings.detail, share)
-    return mesh
+def _is_plain(item: Burnable) -> bool:
+    """Whether the mesh's own arrays are all that its surface depends on."""
+    obj = item.obj
+    is_bent_by_parent = obj.parent and obj.parent_type in ("ARMATURE", "LATTICE")
+    return not (len(obj.modifiers) > 1 or mesh_of(obj).shape_keys or item.fuel_group or is_bent_by_parent)
 
 
-def _read_all(stage: Stage, items: list[Burnable], share: int) -> list[Mesh | str]:
-    for item in items:
-        inputs = {"Level": 0, "Most Faces": float(_most_faces(item.settings.detail)), "Fuel Group": item.fuel_group}
-        update_inputs(fire_modifier(item.obj), inputs)
-    stage.update()
-    meshes: list[Mesh | str] = []
-    for item in items:
-        try:
-            meshes.append(mesh := _coarse(stage, item, share))
-            update_inputs(fire_modifier(item.obj), {"Level": mesh.level})
-        except InputError as reason:
-            meshes.append(str(reason))
-    stage.update()
-    for item, found in zip(items, meshes, strict=True):
-        if isinstance(found, Mesh):
-            data = stage.evaluated(item.obj).data
-            if found.level:
-                found.positions, found.triangles = read_positions(data), _read_triangles(data)
-            if item.fuel_group in item.obj.vertex_groups:
-                weights = _read(data.attributes[FUEL].data, "value", 1, np.float32).ravel()
-                found.fuel = np.clip(1 - weights / _FULL_FIREBREAK, 0, 1) if item.inverts_fuel else weights
-    return meshes
+def _mesh_digest(data: bpy.types.Mesh) -> Steps[Hashable]:
+    sums = [len(data.vertices), zlib.crc32(read_field(data.polygons, "loop_start", 1, np.int32).data)]
+    for name in "position", ".corner_vert", ".edge_verts":
+        yield _READING, 0.0
+        sums.append(zlib.crc32(read_attribute(data, name).data) if name in data.attributes else 0)
+    return tuple(sums)
 
 
-def _as_in_render(restore: contextlib.ExitStack, obj: Any) -> bool:
-    """Give the viewport the render's modifier settings for now. Tells whether any differ."""
-    own = [modifier for modifier in obj.modifiers if modifier != fire_modifier(obj)]
-    changes = [
-        change(restore, modifier, name, getattr(modifier, render_name))
-        for modifier in own
-        for name, render_name in _RENDER_SETTINGS.items()
-        if hasattr(modifier, render_name)
-    ]
-    return any(changes)
+def _is_painted(item: Burnable) -> Steps[bool]:
+    index = item.obj.vertex_groups[item.fuel_group].index
+    for number, vertex in enumerate(mesh_of(item.obj).vertices):
+        if any(weight.group == index and weight.weight for weight in vertex.groups):
+            return True
+        if not number % 1000:
+            yield _READING, 0.0
+    return False
 
 
-def read_meshes(stage: Stage, scene: Any, items: list[Burnable], share: int) -> list[Mesh | str]:
-    """Each object's mesh at the stage's frame, or the reason that it cannot burn."""
-    with contextlib.ExitStack() as restore:
+class MeshReader:
+    """Reads surfaces at one frame, and takes from `readings` those that have not changed."""
+
+    def __init__(self, scene: bpy.types.Scene, frame: float, readings: Readings, time_slice: Slice) -> None:
+        self._scene, self._frame, self._readings, self._slice = scene, frame, readings, time_slice
+
+    def _contents(self, items: Sequence[Burnable]) -> Steps[list[Hashable]]:
+        render, digests = self._scene.render, {}
+        contents: list[Hashable] = []
+        setting = self._frame, render.use_simplify, render.simplify_subdivision, render.simplify_subdivision_render
         for item in items:
-            modifier = fire_modifier(item.obj)
-            restore.callback(update_inputs, modifier, {"Level": compat.modifier_input(modifier, "Level")})
-            for later in list(item.obj.modifiers)[item.obj.modifiers.find(modifier.name) + 1 :]:
-                change(restore, later, "show_viewport", False)
-        meshes = _read_all(stage, items, share)
-        limit = scene.render.simplify_subdivision_render
-        simplified = scene.render.use_simplify and change(restore, stage.scene.render, "simplify_subdivision", limit)
+            if (data := mesh_of(item.obj)) not in digests:
+                digests[data] = yield from _mesh_digest(data)
+            own = (
+                None
+                if _is_plain(item)
+                else (self._readings.edition(item.obj), item.fuel_group, *item.obj.vertex_groups.keys(), setting)
+            )
+            contents.append((digests[data], own))
+            yield _READING, 0.0
+        return contents
+
+    def _read_as_it_is(self, data: bpy.types.Mesh) -> Steps[Tessellation | str]:
+        try:
+            _check(data)
+            len(data.loop_triangles)  # Blender triangulates now.
+            yield _READING, 0.0
+            triangles = read_triangles(data)
+            yield _READING, 0.0
+            return _tessellation(data, triangles)
+        except InputError as reason:
+            return str(reason)
+
+    def _read_evaluated(self, sampler: Sampler, item: Burnable) -> Tessellation | str:
+        data = mesh_of(sampler.evaluated(item.obj))
+        try:
+            _check(data)
+            if FUEL not in data.attributes:
+                raise InputError("Blender does not evaluate its Fire modifier")
+            weights = read_attribute(data, FUEL) if item.fuel_group in item.obj.vertex_groups else None
+            return _tessellation(data, read_triangles(data), weights)
+        except InputError as reason:
+            return str(reason)
+
+    def _evaluate(self, orders: Sequence[_Order]) -> None:
+        with sampling(self._scene, [order.item.obj for order in orders]) as sampler:
+            if orders[0].as_in_render and self._scene.render.use_simplify:
+                limit = self._scene.render.simplify_subdivision_render
+                sampler.change(sampler.scene.render, "simplify_subdivision", limit)
+            for item, _, as_in_render, level in orders:
+                inputs = {"Level": level, "Most Faces": most_faces(item.settings.detail), "Fuel Group": item.fuel_group}
+                sampler.show_unburnt(item.obj, inputs, as_in_render)
+            sampler.go_to(self._frame)
+            for order in orders:
+                self._readings[order.key()] = self._read_evaluated(sampler, order.item)
+
+    def _fill(self, orders: Sequence[_Order]) -> Steps[list[Tessellation | str]]:
+        waiting = []
+        for order in {order.key(): order for order in orders if order.key() not in self._readings}.values():
+            if _is_plain(order.item) and not order.level:
+                self._readings[order.key()] = yield from self._read_as_it_is(mesh_of(order.item.obj))
+            else:
+                waiting.append(order)
+        done, count = 0, len(waiting) if self._slice.seconds == math.inf else 1
+        while done < len(waiting):
+            yield _READING, done / len(waiting)
+            began = time.monotonic()
+            self._evaluate(waiting[done : done + count])
+            done += count
+            count = self._slice.next_count(count, time.monotonic() - began) if done < len(waiting) else 0
+        found = (self._readings[order.key()] for order in orders)
+        return [item for item in found if isinstance(item, Tessellation | str)]
+
+    def _refined(
+        self, orders: Sequence[_Order], matrices: Mapping[bpy.types.Object, np.ndarray], share: int
+    ) -> Steps[dict[bpy.types.Object, Mesh | str]]:
+        meshes: dict[bpy.types.Object, Mesh | str] = {}
+        finer = []
+        for order, coarse in zip(orders, (yield from self._fill(orders)), strict=True):
+            try:
+                if isinstance(coarse, str):
+                    raise InputError(coarse)
+                level = _level(coarse, matrices[order.item.obj], order.item.settings.detail, share)
+                finer.append(order._replace(level=level))
+            except InputError as reason:
+                meshes[order.item.obj] = str(reason)
+            yield _READING, 0.0
+        for (item, _, _, level), fine in zip(finer, (yield from self._fill(finer)), strict=True):
+            if isinstance(fine, str):
+                meshes[item.obj] = fine
+                continue
+            fuel = fine.weights
+            if fuel is not None and not fuel.any() and len(item.obj.modifiers) > 1 and (yield from _is_painted(item)):
+                fuel = None  # A modifier has dropped the paint.
+            if fuel is not None and item.inverts_fuel:
+                fuel = np.clip(1 - fuel / _FULL_FIREBREAK, 0, 1)
+            meshes[item.obj] = Mesh(fine.positions, matrices[item.obj], level, fine.triangles, fuel)
+        return meshes
+
+    def read(
+        self, items: Sequence[Burnable], matrices: Mapping[bpy.types.Object, np.ndarray], share: int
+    ) -> Steps[list[Mesh | str]]:
+        """Each object's mesh, or the reason that it cannot burn. `share` objects share the scene's faces."""
+        contents = yield from self._contents(items)
+        orders = [_Order(item, content, False, 0) for item, content in zip(items, contents, strict=True)]
+        meshes = yield from self._refined(orders, matrices, share)
         differing = [
-            (item, mesh)
-            for item, mesh in zip(items, meshes, strict=True)
-            if isinstance(mesh, Mesh) and len(item.obj.modifiers) > 1
-            if _as_in_render(restore, item.obj) or simplified
+            order._replace(as_in_render=True)
+            for order in orders
+            if len(order.item.obj.modifiers) > 1 and differs_in_render(self._scene, order.item.obj)
         ]
-        if differing:
-            others = _read_all(stage, [item for item, _ in differing], share)
-            for (_, mesh), other in zip(differing, others, strict=True):
-                if isinstance(other, Mesh) and not np.array_equal(other.positions, mesh.positions):
-                    mesh.for_render = other
-    return meshes
+        for obj, other in (yield from self._refined(differing, matrices, share)).items():
+            mesh = meshes[obj]
+            if (
+                isinstance(mesh, Mesh)
+                and isinstance(other, Mesh)
+                and not np.array_equal(other.positions, mesh.positions)
+            ):
+                mesh.for_render = other
+        return [meshes[item.obj] for item in items]

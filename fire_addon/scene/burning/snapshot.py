@@ -1,31 +1,42 @@
 """Everything that a solve needs, read from the scene: meshes at the first frame, and motion over the range."""
 
 import dataclasses
-import hashlib
-import json
-import time
-import zlib
-from collections.abc import Generator
-from typing import Any
+import functools
+from collections.abc import Mapping
 
+import bpy
 import numpy as np
 
 from ... import __version__
 from ...errors import InputError
-from ...settings.materials import MOST_OBJECTS, MOST_VERTICES, BurnSettings, ToolSettings
-from ...settings.schema import as_values
-from ...worker.requests import BodyFields, IgniterFields, SolveBurn
-from .. import compat
-from ..modifiers import update_inputs
-from ..stamps import is_from_newer_release
-from .burnable import Burnable, fire_modifier, solved_data, why_not_burnable
-from .meshes import Mesh, read_meshes, read_positions
-from .stage import may_deform, may_move, staged
-from .wind import wind_at, wind_fields
+from ...settings.materials import (
+    MOST_OBJECTS,
+    MOST_VERTICES,
+    BurnSettings,
+    MaterialSettings,
+    ObjectSettings,
+    ToolSettings,
+)
+from ...settings.schema import Values, as_values
+from ...worker.requests import BodyFields, ExtinguisherFields, IgniterFields, SolveBurn
+from ..access import present
+from ..stamps import DATA_VERSION, version_of
+from ..timeline import frame_range
+from . import claims, parts
+from .burnable import Burnable, fire_modifier, is_editable, why_not_burnable
+from .digests import digest_of
+from .fuel_groups import why_fuel_is_lost
+from .igniters import is_aimed, lost_target_message
+from .meshes import Mesh, MeshReader
+from .motion import STILL, MotionReader
+from .motion_sources import has_keyed_visibility
+from .pacing import Slice, Steps
+from .properties import object_fire
+from .readings import Readings
+from .templates import template_source
+from .wind import wind_fields
 
-_MOST_SAMPLES, _MOST_SHAPES, _MOST_SHAPE_VERTICES = 1000, 64, 6_000_000
-_SECONDS_PER_SLICE = 0.25
-_STILL = 1e-5
+_READING = "Reading the scene"
 # These only set inputs of nodes, so changing one needs no solve.
 _LOOK_ONLY = {
     "deformation_min", "deformation_max", "heat_min", "heat_max", "emissiveness_min", "emissiveness_max",
@@ -40,15 +51,15 @@ def needs_solve(setting: str) -> bool:
 
 @dataclasses.dataclass(frozen=True)
 class Tool:
-    obj: Any
+    obj: bpy.types.Object
     settings: ToolSettings
 
 
 @dataclasses.dataclass(frozen=True)
-class Cast:
-    """Who takes part in a scene's burn."""
+class Participants:
+    """What takes part in a scene's burn."""
 
-    scene: Any
+    scene: bpy.types.Scene
     settings: BurnSettings
     burnables: list[Burnable]
     igniters: list[Tool]
@@ -57,95 +68,25 @@ class Cast:
 
 @dataclasses.dataclass
 class Snapshot:
-    meshes: list[tuple[Burnable, Mesh]]
-    skipped: dict[Any, str]
-    request: SolveBurn | None
-
-    def digest(self) -> str:
-        """Equal for two snapshots that give the same solve."""
-
-        def summed(array: np.ndarray) -> tuple[int, int]:
-            return array.size, zlib.crc32(np.ascontiguousarray(array).data)
-
-        names = [(item.obj.name_full, item.flame_bake) for item, _ in self.meshes], sorted(self.skipped.values())
-        fields = vars(self.request) if self.request else {}
-        return hashlib.sha256(json.dumps([__version__, names, fields], default=summed).encode()).hexdigest()
+    meshes: list[tuple[Burnable, Mesh]] = dataclasses.field(default_factory=list)  # as the request's bodies
+    igniters: list[Tool] = dataclasses.field(default_factory=list)  # as the request's
+    paths: dict[bpy.types.Object, np.ndarray] = dataclasses.field(default_factory=dict)
+    skipped: dict[bpy.types.Object, str] = dataclasses.field(default_factory=dict)
+    warnings: list[str] = dataclasses.field(default_factory=list)
+    request: SolveBurn | None = None  # None where nothing is lit
+    digest: str = ""  # equal for two snapshots that give the same solve
 
 
-def metres_per_unit(scene: Any) -> float:
+def metres_per_unit(scene: bpy.types.Scene) -> float:
     return 1.0 if scene.unit_settings.system == "NONE" else float(scene.unit_settings.scale_length)
 
 
-class _Motion:
-    """Matrices, shapes and wind at each sampled frame, in Blender's units."""
-
-    def __init__(self, cast: Cast, meshes: list[tuple[Burnable, Mesh]]) -> None:
-        self.scene, self.winds = cast.scene, wind_fields(cast.scene)
-        self.meshes = {item.obj: mesh for item, mesh in meshes}
-        self.deforming = [obj for obj in self.meshes if may_deform(obj)]
-        tools = [tool.obj for tool in (*cast.igniters, *cast.extinguishers)]
-        self.matrices: dict[Any, list[Any]] = {obj: [] for obj in (*filter(may_move, self.meshes), *tools)}
-        first, last = self.scene.frame_start, self.scene.frame_end
-        is_still = not (self.deforming or any(map(may_move, (*self.matrices, *self.winds))))
-        self.frames = np.linspace(first, last, 1 if is_still else min(last - first + 1, _MOST_SAMPLES)).round()
-        vertices = sum(len(self.meshes[obj].positions) for obj in self.deforming)
-        count = min(len(self.frames), _MOST_SHAPES, max(_MOST_SHAPE_VERTICES // max(vertices, 1), 3))
-        self.shape_frames = self.frames[np.linspace(0, len(self.frames) - 1, count).round().astype(int)]
-        self.shapes: dict[Any, list[np.ndarray]] = {obj: [] for obj in self.deforming}
-        self._middles = np.array([mesh.in_world(mesh.positions.mean(axis=0)) for mesh in self.meshes.values()])
-        self.wind = np.zeros_like(self._middles, float)
-
-    def sample(self) -> Generator[float, None, None]:
-        """Works in slices, between which the scene is as the user left it."""
-        done = 0
-        while done < len(self.frames):
-            with staged(self.scene, [*self.deforming, *self.winds], list(self.matrices)) as stage:
-                modifiers = {obj: fire_modifier(obj) for obj in self.deforming}
-                levels = {obj: compat.modifier_input(modifier, "Level") for obj, modifier in modifiers.items()}
-                try:
-                    for obj, modifier in modifiers.items():
-                        update_inputs(modifier, {"Level": self.meshes[obj].level})
-                    stage.go_to(self.frames[max(done - 1, 0)])  # A simulation goes on only from the frame before.
-                    until = time.monotonic() + _SECONDS_PER_SLICE
-                    for frame in self.frames[done:]:
-                        stage.go_to(frame)
-                        self._take(stage, frame)
-                        done += 1
-                        if time.monotonic() > until:
-                            break
-                finally:
-                    for obj, modifier in modifiers.items():
-                        update_inputs(modifier, {"Level": levels[obj]})
-            if done < len(self.frames):
-                yield done / len(self.frames)
-
-    def _take(self, stage: Any, frame: float) -> None:
-        for obj, matrices in self.matrices.items():
-            matrices.append(np.nan_to_num(np.array(stage.evaluated(obj).matrix_world), posinf=0, neginf=0))
-        for field in self.winds:
-            self.wind += wind_at(stage.evaluated(field), self._middles) / len(self.frames)
-        if frame in self.shape_frames:
-            for obj, shapes in self.shapes.items():
-                shapes.append(read_positions(stage.evaluated(obj).data))
-
-    def path(self, obj: Any) -> np.ndarray:
-        """One matrix per sampled frame, or a single one for an object that holds still."""
-        matrices = np.array(self.matrices[obj] if obj in self.matrices else [self.meshes[obj].matrix])
-        return matrices if np.ptp(matrices, axis=0).max() > _STILL else matrices[:1]
-
-    def shapes_of(self, obj: Any) -> np.ndarray | None:
-        """None for a mesh that keeps its shape, or that does not keep its vertices and so cannot be followed."""
-        shapes, mesh = self.shapes.get(obj, []), self.meshes[obj]
-        if not shapes or any(shape.shape != mesh.positions.shape or not np.isfinite(shape).all() for shape in shapes):
-            return None
-        return np.array(shapes) if np.ptp(shapes, axis=0).max() > _STILL else None
-
-
-def _solved_values(settings: Any) -> dict[str, Any]:
+@functools.lru_cache(maxsize=256)
+def _solved_values(settings: MaterialSettings | ObjectSettings | BurnSettings) -> Values:
     return {key: value for key, value in as_values(settings).items() if needs_solve(key)}
 
 
-def _body(item: Burnable, mesh: Mesh, motion: _Motion, wind: np.ndarray, to_metres: np.ndarray) -> BodyFields:
+def _body(item: Burnable, mesh: Mesh, path: np.ndarray, wind: np.ndarray, to_metres: np.ndarray) -> BodyFields:
     placed = dataclasses.replace(mesh, matrix=to_metres @ mesh.matrix)
     body: BodyFields = {
         "positions": placed.in_world(),
@@ -154,72 +95,152 @@ def _body(item: Burnable, mesh: Mesh, motion: _Motion, wind: np.ndarray, to_metr
         "wind": wind,
         "material": _solved_values(item.material),
         "settings": _solved_values(item.settings),
+        "lamps": len(parts.lamps_of(item.obj)),
+        "shares_light": not (item.obj.hide_render or has_keyed_visibility(item.obj)),
     }
-    if len(path := motion.path(item.obj)) > 1:
+    if len(path) > 1:
         body["poses"] = to_metres @ path @ np.linalg.pinv(placed.matrix)
-    if (shapes := motion.shapes_of(item.obj)) is not None:
-        body |= {"shapes": placed.in_world(shapes), "shape_frames": motion.shape_frames}
     if mesh.for_render:
         body["render_positions"] = placed.in_world(mesh.for_render.positions)
     return body
 
 
-def _igniter(tool: Tool, motion: _Motion, to_metres: np.ndarray) -> IgniterFields:
-    settings, path, parent = tool.settings, motion.path(tool.obj), tool.obj.parent
+def _places(tool: Tool, snapshot: Snapshot, frames: np.ndarray, to_metres: np.ndarray) -> np.ndarray:
+    """One for each frame for a torch. An igniter that only rides along on a burnable object is none."""
+    path, parent = snapshot.paths[tool.obj], tool.obj.parent
     places = (to_metres @ path)[:, :3, 3]
-    # An igniter that only rides along on a burnable object is no torch.
-    rides = parent in motion.meshes and np.ptp(np.linalg.pinv(motion.path(parent)) @ path, axis=0).max() < 1e-3
-    if len(places) > 1 and (rides or np.ptp(places, axis=0).max() < _STILL):
-        places = places[None, np.abs(motion.frames - settings.frame).argmin()]
-    last_frame = settings.frame + (settings.torch_frames or 1e9)
-    return {"places": places, "frame": settings.frame, "reach": settings.torch_reach, "last_frame": last_frame}
-
-
-def rest_meshes(scene: Any, items: list[Burnable], share: int, frame: float) -> list[Mesh | str]:
-    with staged(scene, [item.obj for item in items], []) as stage:
-        stage.go_to(frame)
-        return read_meshes(stage, scene, items, share)
-
-
-def take_snapshot(cast: Cast) -> Generator[float, None, Snapshot]:
-    """Yields how far it has come. What cannot burn is skipped with the reason."""
-    scene = cast.scene
-    if len(cast.burnables) > MOST_OBJECTS:
-        raise InputError(f"The scene has {len(cast.burnables)} burnable objects, and the limit is {MOST_OBJECTS}.")
-    skipped = {item.obj: reason for item in cast.burnables if (reason := why_not_burnable(item.obj))}
-    for layer in scene.view_layers:
-        layer.update()  # Its list of objects lags behind a script.
-    shown = {obj for layer in scene.view_layers for obj in layer.objects}
-    skipped |= {item.obj: "its collection is excluded" for item in cast.burnables if item.obj not in shown}
-    items = [item for item in cast.burnables if item.obj not in skipped]
-    if any(is_from_newer_release(data) for item in items for data in solved_data(item.obj)):
-        raise InputError("This burn was solved by a newer release of Fire. Update the add-on to change it.")
-    found = list(zip(items, rest_meshes(scene, items, len(items), scene.frame_start), strict=True))
-    skipped |= {item.obj: mesh for item, mesh in found if isinstance(mesh, str)}
-    meshes = [(item, mesh) for item, mesh in found if isinstance(mesh, Mesh)]
-    if (vertices := sum(len(mesh.positions) for _, mesh in meshes)) > MOST_VERTICES:
-        raise InputError(f"The burnable objects have {vertices:,} vertices in all, and the limit is {MOST_VERTICES:,}.")
-    if not meshes:
-        return Snapshot(meshes, skipped, None)
-    motion = _Motion(cast, meshes)
-    yield from motion.sample()
-    to_metres = np.diag([*[metres_per_unit(scene)] * 3, 1])
-    settings = dataclasses.replace(cast.settings, time_scale=1) if cast.settings.fit_to_range else cast.settings
-    request = SolveBurn(
-        bodies=[_body(*pair, motion, wind, to_metres) for pair, wind in zip(meshes, motion.wind, strict=True)],
-        igniters=[_igniter(tool, motion, to_metres) for tool in cast.igniters],
-        extinguishers=[
-            {
-                "matrices": to_metres @ motion.path(tool.obj) @ np.diag([*[tool.obj.empty_display_size] * 3, 1]),
-                "frame": tool.settings.frame,
-                "is_box": tool.obj.empty_display_type == "CUBE",
-            }
-            for tool in cast.extinguishers
-        ],
-        settings=_solved_values(settings),
-        frame_start=scene.frame_start,
-        frame_end=scene.frame_end,
-        fps=scene.render.fps / scene.render.fps_base,
-        frames=motion.frames,
+    rides = (
+        fire_modifier(parent) and np.ptp(np.linalg.pinv(snapshot.paths[present(parent)]) @ path, axis=0).max() < 1e-3
     )
-    return Snapshot(meshes, skipped, request)
+    if len(places) > 1 and (rides or np.ptp(places, axis=0).max() < STILL):
+        return places[None, np.abs(frames - tool.settings.frame).argmin()]
+    return np.asarray(places)
+
+
+def _igniters(
+    participants: Participants, snapshot: Snapshot, frames: np.ndarray, to_metres: np.ndarray
+) -> list[IgniterFields]:
+    numbers = {item.obj: number for number, (item, _) in enumerate(snapshot.meshes)}
+    burnable, found = {item.obj for item in participants.burnables}, []
+    for tool in participants.igniters:
+        settings, places = tool.settings, _places(tool, snapshot, frames, to_metres)
+        last_frame = settings.frame + (settings.torch_frames or 1e9)
+        fields = IgniterFields(places=places, frame=settings.frame, reach=settings.torch_reach, last_frame=last_frame)
+        target = object_fire(tool.obj).target
+        if len(places) == 1 and is_aimed(tool.obj):
+            if target not in numbers:
+                snapshot.warnings += [lost_target_message(tool.obj)] if target not in burnable else []
+                continue
+            fields["body"] = numbers[target]
+        found.append(fields)
+        snapshot.igniters.append(tool)
+    return found
+
+
+def _extinguisher(tool: Tool, path: np.ndarray, to_metres: np.ndarray) -> ExtinguisherFields:
+    matrices = to_metres @ path @ np.diag([*[tool.obj.empty_display_size] * 3, 1])
+    return {"matrices": matrices, "frame": tool.settings.frame, "is_box": tool.obj.empty_display_type == "CUBE"}
+
+
+def _named(objects: Mapping[bpy.types.Object, object]) -> str:
+    first = next(iter(objects))
+    return f"'{first.name}'" + (f" and {len(objects) - 1} more" if len(objects) > 1 else "")
+
+
+def _solvable(participants: Participants, snapshot: Snapshot) -> Steps[list[Burnable]]:
+    """Linked objects play their own file's burn, and those alight in another scene play that one's."""
+    scene = participants.scene
+    if len(participants.burnables) > MOST_OBJECTS:
+        count = len(participants.burnables)
+        raise InputError(f"The scene has {count} burnable objects, and the limit is {MOST_OBJECTS}.")
+    own_id = claims.burn_id(scene)
+    elsewhere = claims.burning_elsewhere(scene, (item.obj for item in participants.burnables))
+    if elsewhere:
+        other = next(iter(elsewhere.values())).name
+        snapshot.warnings.append(f"The burn of {_named(elsewhere)} belongs to the scene '{other}', and was left alone.")
+    shown, items = {obj for layer in scene.view_layers for obj in layer.objects}, []
+    for item in participants.burnables:
+        obj = item.obj
+        yield _READING, 0.0
+        # A burn that came with the object stays until this scene has a fire of its own.
+        is_brought = not participants.igniters and object_fire(obj).burn_scene not in ("", own_id)
+        if obj in elsewhere or is_brought or not is_editable(obj):
+            continue
+        if any(version_of(data) > DATA_VERSION for data in parts.stored_burns(obj)):
+            raise InputError("This burn was solved by a newer release of Fire. Update the add-on to change it.")
+        if reason := why_not_burnable(obj) or ("" if obj in shown else "its collection is excluded"):
+            snapshot.skipped[obj] = reason
+        else:
+            items.append(item)
+    return items
+
+
+def _request(participants: Participants, snapshot: Snapshot, motion: MotionReader) -> Steps[SolveBurn | None]:
+    scene, meshes = participants.scene, {item.obj: mesh for item, mesh in snapshot.meshes}
+    to_metres = np.diag([*[metres_per_unit(scene)] * 3, 1])
+    if not (igniters := _igniters(participants, snapshot, motion.frames, to_metres)) or not meshes:
+        return None
+    shape_frames, shapes = yield from motion.shapes(
+        meshes, {item.obj: item.settings.detail for item, _ in snapshot.meshes}
+    )
+    fields, middles = wind_fields(scene), np.zeros((len(meshes), 3))
+    for middle, mesh in zip(middles, meshes.values(), strict=True) if fields else ():
+        middle[:] = mesh.in_world(mesh.positions.mean(axis=0))
+        yield _READING, 0.0
+    winds = yield from motion.mean_wind(fields, middles)
+    bodies = []
+    for (item, mesh), wind in zip(snapshot.meshes, winds, strict=True):
+        bodies.append(body := _body(item, mesh, snapshot.paths[item.obj], wind, to_metres))
+        if item.obj in shapes:
+            placed = dataclasses.replace(mesh, matrix=to_metres @ mesh.matrix)
+            body["shapes"], body["shape_frames"] = placed.in_world(shapes[item.obj]), shape_frames
+        yield _READING, len(bodies) / len(meshes)
+    settings = participants.settings
+    is_still = not shapes and all(len(path) == 1 for path in snapshot.paths.values())
+    first, last = frame_range(scene)
+    return SolveBurn(
+        bodies=bodies,
+        igniters=igniters,
+        extinguishers=[_extinguisher(tool, snapshot.paths[tool.obj], to_metres) for tool in participants.extinguishers],
+        settings=_solved_values(dataclasses.replace(settings, time_scale=1) if settings.fit_to_range else settings),
+        frame_start=first,
+        frame_end=last,
+        fps=scene.render.fps / scene.render.fps_base,
+        frames=motion.frames[:1] if is_still else motion.frames,
+    )
+
+
+def _digest(snapshot: Snapshot) -> Steps[str]:
+    fields = dict(vars(snapshot.request)) if snapshot.request else {}
+    bodies = fields.pop("bodies", None) or [(mesh.positions, mesh.matrix, mesh.level) for _, mesh in snapshot.meshes]
+    sums = []
+    for (item, _), body in zip(snapshot.meshes, bodies, strict=True):
+        sums.append(digest_of(item.obj.name_full, template_source(item.obj), body))
+        yield _READING, 1.0
+    names = [tool.obj.name_full for tool in snapshot.igniters], [obj.name_full for obj in snapshot.skipped]
+    return digest_of(__version__, sums, fields, names, list(snapshot.skipped.values()), snapshot.warnings)
+
+
+def take_snapshot(participants: Participants, readings: Readings, time_slice: Slice) -> Steps[Snapshot]:
+    """What cannot burn is skipped with the reason."""
+    scene, snapshot = participants.scene, Snapshot()
+    items = yield from _solvable(participants, snapshot)
+    motion = MotionReader(scene, readings, time_slice)
+    tools = *participants.igniters, *participants.extinguishers
+    carriers = [present(tool.obj.parent) for tool in participants.igniters if fire_modifier(tool.obj.parent)]
+    followed = *(item.obj for item in items), *(tool.obj for tool in tools), *carriers
+    snapshot.paths = yield from motion.paths(list(dict.fromkeys(followed)))
+    matrices = {obj: path[0] for obj, path in snapshot.paths.items()}
+    found = yield from MeshReader(scene, motion.frames[0], readings, time_slice).read(items, matrices, len(items))
+    for item, mesh in zip(items, found, strict=True):
+        if isinstance(mesh, str):
+            snapshot.skipped[item.obj] = mesh
+        else:
+            snapshot.meshes.append((item, mesh))
+            snapshot.warnings += filter(None, [why_fuel_is_lost(item, mesh)])
+    if (vertices := sum(len(mesh.positions) for _, mesh in snapshot.meshes)) > MOST_VERTICES:
+        raise InputError(f"The burnable objects have {vertices:,} vertices in all, and the limit is {MOST_VERTICES:,}.")
+    snapshot.request = yield from _request(participants, snapshot, motion)
+    snapshot.digest = yield from _digest(snapshot)
+    readings.drop_unused()
+    return snapshot

@@ -1,120 +1,177 @@
-"""A whole solve, from the scene and back to it, in steps that a script runs at once and a timer one by one."""
+"""A whole solve, from the scene and back to it. It reads, and then only overwrites what the objects own."""
 
+import collections
 import dataclasses
-from collections.abc import Generator
-from typing import Any
+from collections.abc import Iterable
 
+import bpy
 import numpy as np
 
 from ...errors import InputError
 from ...settings.materials import NEVER
-from ...worker.client import Job
-from ...worker.results import SolvedBurn
+from ...worker.results import SolvedBody, SolvedBurn
+from ..access import present
 from ..cards import TRANSPARENT_BOUNCES, allow_overlap
 from ..services import worker
-from . import effects, store
-from .burnable import discard_unused_data, solved_data
-from .effect_materials import discard_unused_materials, effect_materials
-from .snapshot import Cast, Snapshot, metres_per_unit, take_snapshot
-from .templates import discard_unused_cards, flame_card
+from . import claims, parts, store, templates
+from .burnable import Burnable, is_editable
+from .digests import digest_of
+from .effects import refresh_look
+from .igniters import is_aimed, keep_aim
+from .meshes import Mesh
+from .pacing import Slice, Steps, at_progress
+from .properties import assign, object_fire, scene_fire
+from .readings import Readings
+from .snapshot import Participants, Snapshot, metres_per_unit, take_snapshot
 
-# What a step is doing, and how far it is or the job that it waits for.
-Step = tuple[str, float | Job[object]]
-
-
-@dataclasses.dataclass(frozen=True)
-class Fate:
-    """What became of one object."""
-
-    problem: str = ""
-    vertices: int = 0
-    first_frame: float = NEVER
-    last_frame: float = NEVER
-    reached: float = 0.0  # the share of its area
-    lit_by: str = ""
+_MOST_WARNINGS = 4
 
 
 @dataclasses.dataclass
 class Outcome:
-    digest: str
-    fates: dict[Any, Fate] = dataclasses.field(default_factory=dict)
-    time_scale: float = 0.0  # 0 where nothing burns
+    skipped: dict[bpy.types.Object, str]
+    warnings: list[str]
     raised: list[str] = dataclasses.field(default_factory=list)  # render settings, in words
-    warnings: list[str] = dataclasses.field(default_factory=list)
+    # The igniters that have been moved to another object. Aiming one sets a pointer, which is left to the caller.
+    new_targets: dict[bpy.types.Object, bpy.types.Object] = dataclasses.field(default_factory=dict)
+    is_whole: bool = True  # or some object had no parts to hold its burn
 
 
-def _named(activity: str, steps: Generator[Any, None, Any]) -> Generator[Step, None, Any]:
-    try:
-        while True:
-            yield activity, next(steps)
-    except StopIteration as end:
-        return end.value
+def parts_digest(objects: Iterable[bpy.types.Object]) -> Steps[str]:
+    """Of what the objects' parts and templates hold."""
+    held, cards = [], set()
+    for obj in filter(is_editable, objects):
+        held.append(parts.written_results(obj))
+        cards.add(templates.card_of(obj))
+        yield "Reading the scene", 1.0
+    return digest_of(held, sorted(templates.held_keys(card) for card in cards if card))
 
 
-def tidy(scene: Any) -> None:
-    effects.discard_empty_collection(scene)
-    effects.discard_orphans()
-    discard_unused_data()
-    discard_unused_cards()
-    discard_unused_materials()
+def _fill_templates(snapshot: Snapshot, result: SolvedBurn, outcome: Outcome) -> Steps[None]:
+    seen = set()
+    for (item, _), body in zip(snapshot.meshes, result["bodies"], strict=True):
+        if len(body["emitters"]["vertex"]) and (card := templates.card_of(item.obj)) and card not in seen:
+            seen.add(card)
+            try:
+                yield from templates.fill_card(card, item.obj)
+            except InputError as error:
+                outcome.warnings.append(f"'{item.obj.name}' burns without flames. {error}")
+        yield "Reading flame templates", 1.0
 
 
-def _store(cast: Cast, snapshot: Snapshot, result: SolvedBurn, cards: list[Any], outcome: Outcome) -> None:
-    scene, metres, bodies = cast.scene, metres_per_unit(cast.scene), result["bodies"]
-    ignitions = [body["meshes"][0]["ignition"] for body in bodies]
-    last = max(np.max(frames, where=frames < NEVER, initial=-NEVER) for frames in ignitions)
-    span = min(frames.min() for frames in ignitions), last + 1e-3
-    lighters = {"igniter": [tool.obj for tool in cast.igniters], "body": [item.obj for item, _ in snapshot.meshes]}
-    materials = effect_materials()
-    for (item, mesh), body, card in zip(snapshot.meshes, bodies, cards, strict=True):
-        store.store_burn(item, mesh, body, metres, span)
-        effects.add_effects(scene, item, mesh, body, metres, {"Flame": card, **materials})
-        lit_by = lighters[cause["kind"]][cause["index"]].name if (cause := body["cause"]) else ""
-        outcome.fates[item.obj] = Fate(
-            "", len(mesh.positions), body["first_frame"], body["last_frame"], body["reached"], lit_by
-        )
+def _report(
+    obj: bpy.types.Object,
+    scene_id: str,
+    problem: str = "",
+    vertices: int = 0,
+    body: SolvedBody | None = None,
+    lit_by: str = "",
+) -> None:
+    first, last, reached = (body["first_frame"], body["last_frame"], body["reached"]) if body else (NEVER, NEVER, 0)
+    first, last, reached = np.array([first, last, reached], np.float32).tolist()  # as Blender will hold them
+    assign(
+        object_fire(obj), problem=problem, vertices=vertices, first_frame=first, last_frame=last, reached=reached,
+        lit_by=lit_by, burn_scene=scene_id,
+    )  # fmt: skip
+
+
+def _store(scene: bpy.types.Scene, snapshot: Snapshot, result: SolvedBurn, outcome: Outcome) -> Steps[None]:
+    metres, scene_id, bodies = metres_per_unit(scene), claims.burn_id(scene), result["bodies"]
+    first, last = NEVER, -NEVER
+    for body in bodies:
+        frames = body["meshes"][0]["ignition"]
+        first, last = min(first, float(frames.min())), float(np.max(frames, where=frames < NEVER, initial=last))
+        yield store.STORING, 0.0
+    lighters = {"igniter": [tool.obj for tool in snapshot.igniters], "body": [item.obj for item, _ in snapshot.meshes]}
+    lamps = collections.defaultdict(list)
     for lamp in result["lamps"]:
-        effects.add_lamp(scene, lamp, metres)
-    if any(body["first_frame"] < NEVER for body in bodies):
-        outcome.time_scale = result["time_scale"]
-        if allow_overlap(scene):
-            outcome.raised.append(
-                f"Raised Cycles' transparent bounces to {TRANSPARENT_BOUNCES}, so flames can overlap."
-            )
+        lamps[lamp["body"]].append(lamp)
+    for number, ((item, mesh), body) in enumerate(zip(snapshot.meshes, bodies, strict=True)):
+        tables = []
+        for source, found in zip((mesh, mesh.for_render), body["meshes"], strict=False):
+            steps = store.burn_columns(present(source), found, metres, (first, max(first, last) + 0.01))
+            tables.append((yield from at_progress(steps, number / len(bodies))))
+        if not _has_parts(item, outcome):
+            continue
+        store.store_burn(item, mesh, tables, body, metres)
+        store.store_flames(item.obj, mesh, body, metres)
+        store.store_lamps(item.obj, lamps[number], snapshot.paths[item.obj], present(snapshot.request).frames, metres)
+        refresh_look(scene, item)
+        lit_by = lighters[cause["kind"]][cause["index"]].name if (cause := body["cause"]) else ""
+        _report(item.obj, scene_id, "", len(mesh.positions), body, lit_by)
+    for tool, number in zip(snapshot.igniters, result["igniter_bodies"], strict=True):
+        if number >= 0 and is_editable(tool.obj):
+            if object_fire(tool.obj).target == lighters["body"][number]:
+                keep_aim(tool.obj)
+            elif not is_aimed(tool.obj):
+                outcome.new_targets[tool.obj] = lighters["body"][number]
 
 
-def solve_steps(cast: Cast, known_digest: str = "") -> Generator[Step, None, Outcome | None]:
-    """Returns None if the scene still has `known_digest`. Until the last step, the earlier solve stays as it is."""
-    snapshot = yield from _named("Following motion", take_snapshot(cast))
-    outcome = Outcome(snapshot.digest(), {obj: Fate(reason) for obj, reason in snapshot.skipped.items()})
-    if outcome.digest == known_digest and all(
-        solved_data(item.obj) or not cast.igniters for item, _ in snapshot.meshes
+def _has_parts(item: Burnable, outcome: Outcome) -> bool:
+    """A duplicate has none of its own until they are made, inside an undo step."""
+    has_parts = bool(parts.burns_of(item.obj))
+    outcome.is_whole &= has_parts
+    return has_parts
+
+
+def _store_unlit(scene: bpy.types.Scene, meshes: list[tuple[Burnable, Mesh]], outcome: Outcome) -> Steps[None]:
+    scene_id = claims.burn_id(scene)
+    for number, (item, mesh) in enumerate(meshes):
+        if _has_parts(item, outcome):
+            store.clear_burn(item.obj)
+            store.refine(item, mesh)
+            refresh_look(scene, item)
+            _report(item.obj, scene_id, vertices=len(mesh.positions))
+        yield store.STORING, number / len(meshes)
+
+
+def _suit_scene(scene: bpy.types.Scene, result: SolvedBurn, outcome: Outcome) -> None:
+    fire = scene_fire(scene)
+    if not any(body["first_frame"] < NEVER for body in result["bodies"]):
+        return
+    if fire.fit_to_range:
+        fire.time_scale = result["time_scale"]
+    # Only once, so that a lower value that the user sets afterwards stays.
+    if assign(fire, has_allowed_overlap=True) and allow_overlap(scene):
+        outcome.raised.append(f"Raised Cycles' transparent bounces to {TRANSPARENT_BOUNCES}, so flames can overlap.")
+        fire.burn_notice = " ".join(outcome.raised)
+
+
+def _in_brief(warnings: list[str]) -> str:
+    more = len(warnings) - _MOST_WARNINGS
+    return " ".join(warnings[:_MOST_WARNINGS]) + (f" And {more} more." if more > 0 else "")
+
+
+def solve_steps(
+    participants: Participants, readings: Readings, time_slice: Slice, skips_if_same: bool
+) -> Steps[Outcome | None]:
+    """Returns None if it is told to skip a scene that already holds this very burn."""
+    scene, objects = participants.scene, [item.obj for item in participants.burnables]
+    fire = scene_fire(scene)
+    snapshot = yield from take_snapshot(participants, readings, time_slice)
+    if (
+        skips_if_same
+        and snapshot.digest == fire.burn_digest
+        and fire.parts_digest == (yield from parts_digest(objects))
     ):
         return None
-    result, cards = None, []
-    if snapshot.request and cast.igniters:
+    outcome = Outcome(snapshot.skipped, list(snapshot.warnings))
+    if snapshot.request:
         job = worker().submit(snapshot.request)
         yield "", job
         result = job.wait()
-        known: dict[tuple[bool, str, str], Any] = {}
-        for (item, _), body in zip(snapshot.meshes, result["bodies"], strict=True):
-            key = item.material.combustible, item.flame_bake, item.material.flame_template
-            if key not in known and len(body["emitters"]["vertex"]):
-                try:
-                    known[key] = yield from _named("Baking a flame template (first use only)", flame_card(item))
-                except InputError as error:
-                    known[key] = None
-                    outcome.warnings.append(f"'{item.obj.name}' burns without flames. {error}")
-            cards.append(known.get(key))
-    effects.clear_effects(cast.scene)
-    for item in cast.burnables:
-        if not item.obj.library:
-            store.forget_burn(item.obj)
-    if result:
-        _store(cast, snapshot, result, cards, outcome)
+        yield from _fill_templates(snapshot, result, outcome)
+        yield from _store(scene, snapshot, result, outcome)
+        _suit_scene(scene, result, outcome)
     else:
-        for item, mesh in snapshot.meshes:
-            store.refine(item, mesh)
-            outcome.fates[item.obj] = Fate(vertices=len(mesh.positions))
-    tidy(cast.scene)
+        yield from _store_unlit(scene, snapshot.meshes, outcome)
+    for obj, problem in snapshot.skipped.items():
+        store.clear_burn(obj)
+        _report(obj, claims.burn_id(scene), problem)
+        yield store.STORING, 1.0
+    held = yield from parts_digest(objects)
+    assign(
+        fire, burn_digest=snapshot.digest, parts_digest=held if outcome.is_whole else "",
+        burn_problem=_in_brief(outcome.warnings),
+    )  # fmt: skip
     return outcome

@@ -198,7 +198,7 @@ def sync_materials(items: list[Burnable]) -> bool:
         _localise(item.obj)
         slots = item.obj.material_slots
         lacks_material = not slots or not all(slot.material for slot in slots)
-        update_inputs(fire_modifier(item.obj), {"Base Material": base_material() if lacks_material else None})
+        update_inputs(item.modifier, {"Base Material": base_material() if lacks_material else None})
         for material in _shown_materials(item.obj) | {compat.modifier_input(fire_modifier(item.obj), "Base Material")}:
             states = wanted.setdefault(material, {"Burning": set(), "Burnt": set()})
             holed |= {material} if item.material.burn_away else set()

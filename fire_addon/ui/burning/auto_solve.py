@@ -1,273 +1,209 @@
-"""Notices edits that change the burn, and solves again in the background. A change of frame never comes here."""
+"""Solves a scene's burn: at once for a script, and in slices of a timer after an edit."""
 
-import contextlib
 import time
-from collections.abc import Generator
-from typing import Any
+from collections.abc import Collection
 
 import bpy
-from bpy.app.handlers import persistent
 
-from ...errors import Cancelled, FireError, explain
+from ...errors import Cancelled, FireError, InputError, explain
+from ...scene.access import present, scene_of, view_layer_of
 from ...scene.burning.burnable import burnable_objects, fire_modifier
-from ...scene.burning.node_copies import state_groups
-from ...scene.burning.solving import Outcome, Step, solve_steps
-from ...scene.unrecorded import forget_unrecorded, outside_undo, remove_unrecorded
-from ...worker.client import Job
+from ...scene.burning.igniters import aim
+from ...scene.burning.pacing import Slice, Steps, finish
+from ...scene.burning.properties import assign, scene_fire
+from ...scene.burning.solving import Outcome, parts_digest, solve_steps
+from ...scene.burning.store import STORING
+from ...scene.burning.upkeep import keep_up
+from ...scene.burning.wrapping import refresh_states
+from .. import upkeep
+from ..own_changes import own_changes
 from ..panels import redraw_sidebars
-from .cast import cast_of, is_own_change, own_changes, record, refresh_looks, refresh_materials, role_of
+from .participants import participants_of, refresh_looks, refresh_materials
+from .state import Run, all_states, state_of
 
-_SETTLE_SECONDS, _POLL_SECONDS = 0.3, 0.05
+_SETTLE_SECONDS, _POLL_SECONDS, _BREATH_SECONDS = 0.3, 0.05, 0.005
 _UNSOLVED = "unsolved"
 
 
-def _steps(scene: Any, known_digest: str) -> Generator[Step, None, Outcome | None]:
-    outcome = yield from solve_steps(cast_of(scene), known_digest)
+def _aim_igniters(scene: bpy.types.Scene) -> bool:
+    state = state_of(scene)
+    objects = {obj.session_uid: obj for obj in scene.objects} if state.new_targets else {}
+    pairs = [
+        (objects[one], objects[other]) for one, other in state.new_targets.items() if {one, other} <= objects.keys()
+    ]
+    state.new_targets = {}
+    for igniter, target in pairs:
+        aim(igniter, target)
+    return bool(pairs)
+
+
+def prepare(scene: bpy.types.Scene, only: Collection[bpy.types.Object] | None = None, restores: bool = False) -> bool:
+    """Make whatever a solve will fill, inside an undo step. Tells whether anything changed."""
+    with own_changes():
+        state = state_of(scene)
+        edited = [obj for obj in scene.objects if obj.session_uid in state.edited] if state.edited else []
+        changed = keep_up(None if only is None else {*only, *edited}, restores) | refresh_materials()
+        changed |= _aim_igniters(scene)
+        refresh_looks(scene, [*edited, *(only or ())])
+        state.edited.clear()
+        state.is_rearranged &= only is not None
+    return changed
+
+
+def catch_up(scene: bpy.types.Scene) -> bool:
+    """The task that `upkeep` runs after an edit."""
+    state = state_of(scene)
+    is_changed = not scene.library and prepare(scene, None if state.is_rearranged else ())
+    if is_changed and scene_fire(scene).burn_digest:
+        changed(scene, needs_upkeep=False)
+    return is_changed
+
+
+def _steps(scene: bpy.types.Scene, time_slice: Slice, skips_if_same: bool) -> Steps[Outcome | None]:
+    state, fire = state_of(scene), scene_fire(scene)
+    outcome = yield from solve_steps((yield from participants_of(scene)), state.readings, time_slice, skips_if_same)
     if outcome:
-        record(scene, outcome)
-    refresh_looks(scene)
-    refresh_materials()
-    scene.fire.is_out_of_date = False
-    _watch.signatures[scene.session_uid] = _signature(scene)
+        state.new_targets = {one.session_uid: other.session_uid for one, other in outcome.new_targets.items()}
+    assign(fire, is_out_of_date=bool(outcome and not outcome.is_whole), is_solve_wanted=False)
     return outcome
 
 
-class Run:
-    """A solve under way. It holds Blender data, so any edit or undo ends it."""
-
-    def __init__(self, scene: Any, known_digest: str = "") -> None:
-        self.scene_id = scene.session_uid
-        self.outcome: Outcome | None = None
-        self._steps = _steps(scene, known_digest)
-        self._step: Step = "Reading the scene", 0.0
-
-    def progress(self) -> tuple[float, str]:
-        activity, state = self._step
-        return (
-            (state.progress.fraction, activity or str(state.progress)) if isinstance(state, Job) else (state, activity)
-        )
-
-    def advance(self, blocks: bool = False) -> bool:
-        """Tells whether it has ended."""
-        if isinstance(job := self._step[1], Job):
-            if not (blocks or job.poll()):
-                return False
-            job.wait()
-        # An operator blocks, and its undo step holds what the solve makes. The timer has none.
-        with contextlib.nullcontext() if blocks else outside_undo(), own_changes():
-            try:
-                self._step = next(self._steps)
-            except StopIteration as end:
-                self.outcome = end.value
-                return True
-        return False
-
-    def cancel(self) -> None:
-        if isinstance(job := self._step[1], Job):
-            job.cancel()
+def _steps_after_edit(scene: bpy.types.Scene, time_slice: Slice) -> Steps[None]:
+    """A solve makes no undo step, so an undo can leave a part of one. That is mended even if nothing is automatic."""
+    fire = scene_fire(scene)
+    if not (fire.auto_solve or fire.is_solve_wanted):
+        is_solved = bool(fire.parts_digest) and state_of(scene).follows_undo
+        if not is_solved or fire.parts_digest == (yield from parts_digest(burnable_objects(scene))):
+            return
+    yield from _steps(scene, time_slice, skips_if_same=True)
 
 
-class _Watch:
-    def __init__(self) -> None:
-        self.run: Run | None = None
-        self.due: float | None = None  # when to solve, unless another edit comes first
-        self.signatures: dict[int, Any] = {}
-        self.states_changed = False
-        self.solved_here: set[int] = set()  # the scenes whose burn no undo step may hold
-        self.is_stripped = False  # by an undo, so that the scene needs a solve even where that is not automatic
+def running(scene: bpy.types.Scene | None = None) -> Run | None:
+    return state_of(scene or scene_of(bpy.context)).run
 
 
-_watch = _Watch()
+def cancel(scene: bpy.types.Scene) -> None:
+    """One that is already storing its result goes on, or it would leave parts of two."""
+    state = state_of(scene)
+    if not (state.run and state.run.progress()[1] == STORING):
+        state.cancel()
+        assign(scene_fire(scene), is_solve_wanted=False)
 
 
-def running() -> Run | None:
-    return _watch.run
+def wake() -> None:
+    if not (bpy.app.background or bpy.app.timers.is_registered(tick)):
+        bpy.app.timers.register(tick, first_interval=_POLL_SECONDS, persistent=True)
 
 
-def cancel() -> None:
-    if _watch.run:
-        _watch.run.cancel()
-    _watch.run = _watch.due = None
+def _begin(scene: bpy.types.Scene) -> None:
+    """Blender does not report what a script edits just before a frame change, so only contents are trusted."""
+    if scene.library:
+        raise InputError(f"The scene '{scene.name}' is linked from a library, so its burn cannot be changed.")
+    for layer in scene.view_layers:
+        if layer != bpy.context.view_layer:
+            layer.update()  # Its list of objects lags behind a script.
+    prepare(scene, restores=True)
+    state = state_of(scene)
+    state.cancel()
+    state.follows_undo = False
+    state.readings.distrust()
 
 
-def _wake() -> None:
-    if not (bpy.app.background or bpy.app.timers.is_registered(_tick)):
-        bpy.app.timers.register(_tick, first_interval=_POLL_SECONDS, persistent=True)
+def solve_now(scene: bpy.types.Scene) -> Outcome:
+    _begin(scene)
+    with own_changes():
+        outcome = present(finish(_steps(scene, Slice(), skips_if_same=False)))
+        _aim_igniters(scene)
+    return outcome
 
 
-def solve_now(scene: Any) -> Outcome:
-    cancel()
-    run = Run(scene)
-    while not run.advance(blocks=True):
-        pass
-    assert run.outcome is not None
-    return run.outcome
+def solve_in_background(scene: bpy.types.Scene) -> None:
+    _begin(scene)
+    with own_changes():
+        fire = scene_fire(scene)
+        # The operator's undo step holds no result yet. This has it solved again if an undo comes back to that step.
+        assign(fire, is_solve_wanted=True, burn_digest=fire.burn_digest or _UNSOLVED)
+    time_slice = Slice()
+    state_of(scene).run = Run(_steps(scene, time_slice, skips_if_same=False), time_slice)
+    wake()
 
 
-def solve_in_background(scene: Any) -> None:
-    cancel()
-    _watch.run = Run(scene)
-    _wake()
-
-
-def changed(scene: Any) -> None:
+def changed(scene: bpy.types.Scene, needs_upkeep: bool = True) -> None:
     """The scene's burn may no longer be right."""
-    cancel()
-    _watch.due = time.monotonic() + _SETTLE_SECONDS
-    if not (scene.library or scene.fire.is_out_of_date):
-        scene.fire.is_out_of_date = True
-    _wake()
+    if scene.library:
+        return
+    state = state_of(scene)
+    state.cancel()
+    state.due, state.follows_undo = time.monotonic() + _SETTLE_SECONDS, upkeep.is_undoing()
+    state.new_targets = {}
+    assign(scene_fire(scene), is_out_of_date=True)
+    if needs_upkeep:
+        upkeep.request(catch_up)
+    wake()
 
 
-def _takes_part(obj: Any) -> bool:
-    return bool(role_of(obj) != "NONE" or fire_modifier(obj) or (obj.field and obj.field.type == "WIND"))
+def watch(scene: bpy.types.Scene) -> None:
+    """A scene is watched once it has a digest, so that files with no fire cost nothing."""
+    assign(scene_fire(scene), burn_digest=scene_fire(scene).burn_digest or _UNSOLVED)
+    changed(scene, needs_upkeep=False)
 
 
-def _excluded(layer: Any) -> list[str]:
-    return [layer.name] if layer.exclude else [name for child in layer.children for name in _excluded(child)]
-
-
-def _signature(scene: Any) -> Any:
-    """What can change without an update to any object that takes part."""
-    objects = [(obj.session_uid, obj.name, obj.hide_render) for obj in scene.objects if _takes_part(obj)]
-    render, units = scene.render, scene.unit_settings
-    cache = scene.rigidbody_world and scene.rigidbody_world.point_cache.is_baked
-    simplify = render.use_simplify, render.simplify_subdivision, render.simplify_subdivision_render
-    timing = scene.frame_start, scene.frame_end, render.fps, render.fps_base
-    excluded = [_excluded(layer.layer_collection) for layer in scene.view_layers]
-    return sorted(objects), timing, units.system, units.scale_length, cache, simplify, excluded
-
-
-def _must_wait(context: Any) -> bool:
-    is_dragging = any(
-        operator.bl_idname.startswith(("TRANSFORM", "PAINT", "SCULPT"))
-        for window in context.window_manager.windows
-        for operator in window.modal_operators
+def _must_wait(context: bpy.types.Context) -> bool:
+    is_editing = context.mode in ("EDIT_MESH", "SCULPT") and any(
+        obj.mode != "OBJECT" and fire_modifier(obj) for obj in view_layer_of(context).objects
     )
-    is_editing = any(obj.mode in ("EDIT", "SCULPT") for obj in burnable_objects(context.scene))
-    return is_dragging or is_editing or bpy.app.is_job_running("RENDER") or bpy.app.is_job_running("OBJECT_BAKE")
+    return is_editing or upkeep.is_dragging(context) or upkeep.is_rendering()
 
 
-def _tick() -> float | None:
-    context: Any = bpy.context
-    scene = context.scene
-    if _watch.run and _watch.run.scene_id != scene.session_uid:
-        cancel()
-    if not (_watch.run or _watch.due or _watch.states_changed):
+def will_solve(context: bpy.types.Context) -> bool:
+    """Whether a solve is about to start by itself."""
+    scene = scene_of(context)
+    return bool(scene_fire(scene).auto_solve and state_of(scene).due) and not context.mode.startswith(
+        ("EDIT", "SCULPT")
+    )
+
+
+def _work(scene: bpy.types.Scene) -> None:
+    state = state_of(scene)
+    if state.has_edited_states:
+        with own_changes():
+            state.has_edited_states, needs_upkeep = False, refresh_states()
+        if needs_upkeep and not state.follows_undo:
+            upkeep.request(catch_up)
+    elif state.due:
+        upkeep.tick()
+        time_slice = Slice()
+        state.due, state.run = None, Run(_steps_after_edit(scene, time_slice), time_slice)
+    elif run := state.run:
+        has_ended = True  # so that a failure of any kind ends it
+        try:
+            has_ended = run.advance()
+        finally:
+            state.run = None if has_ended else state.run
+        if has_ended and state.new_targets and not state.follows_undo:
+            upkeep.request(catch_up)
+
+
+def tick() -> float | None:
+    context = bpy.context
+    scene = scene_of(context)
+    state = state_of(scene)
+    for other in all_states():
+        if other.run and other is not state:  # It goes on when its scene is shown again.
+            other.cancel()
+            other.due = time.monotonic()
+    if not (state.run or state.due or state.has_edited_states):
         return None
-    if _must_wait(context) or (_watch.due and time.monotonic() < _watch.due):
+    if _must_wait(context):
         return 2 * _POLL_SECONDS
+    view_layer_of(context).update()  # An edit that Blender has yet to report ends the run now.
+    if state.due and time.monotonic() < state.due:
+        return _POLL_SECONDS
     try:
-        if _watch.states_changed:
-            _watch.states_changed = False
-            with own_changes(), outside_undo():
-                refresh_materials()
-        if _watch.due:
-            _watch.due = None
-            is_wanted, _watch.is_stripped = scene.fire.auto_solve or _watch.is_stripped, False
-            _watch.run = Run(scene, scene.fire.burn_digest) if is_wanted and not scene.library else None
-        elif run := _watch.run:
-            _watch.run = None  # so that a failure of any kind ends it
-            _watch.solved_here.add(run.scene_id)
-            _watch.run = None if run.advance() else run
+        _work(scene)
     except Cancelled:
         pass
     except (FireError, OSError, MemoryError) as error:
-        scene.fire.burn_problem = str(explain(error))
+        assign(scene_fire(scene), burn_problem=str(explain(error)), is_solve_wanted=False)
     redraw_sidebars()
-    return _POLL_SECONDS
-
-
-@persistent
-def _after_update(scene: Any, depsgraph: Any) -> None:
-    if is_own_change() or depsgraph.mode == "RENDER" or not scene.fire.burn_digest:
-        return
-    edited = False
-    for update in depsgraph.updates:
-        data = update.id.original
-        if isinstance(data, bpy.types.Object) and (update.is_updated_transform or update.is_updated_geometry):
-            edited = edited or _takes_part(data)
-        elif isinstance(data, bpy.types.Material) and data in state_groups():
-            _watch.states_changed = True
-            _wake()
-    signature = _signature(scene)
-    if edited or _watch.signatures.get(scene.session_uid, signature) != signature:
-        changed(scene)
-    _watch.signatures[scene.session_uid] = signature
-
-
-def _before_data_goes() -> None:
-    cancel()
-    _watch.signatures.clear()
-
-
-@persistent
-def _before_load(*_: Any) -> None:
-    _before_data_goes()
-    forget_unrecorded()
-    _watch.solved_here.clear()
-
-
-@persistent
-def _before_undo(*_: Any) -> None:
-    _before_data_goes()
-    if not remove_unrecorded():
-        _watch.solved_here.clear()
-
-
-@persistent
-def _after_undo(scene: Any, *_: Any) -> None:
-    """A background solve makes no undo step, so a step may hold new settings with an old burn, or a part of one."""
-    scenes: Any = bpy.data.scenes
-    for other in scenes:
-        if other.session_uid in _watch.solved_here and other.fire.burn_digest:
-            other.fire.burn_digest, other.fire.is_out_of_date = _UNSOLVED, True
-            _watch.is_stripped = _watch.is_stripped or other == scene
-    _watch.solved_here.clear()
-    if scene.fire.burn_digest:
-        changed(scene)
-
-
-@persistent
-def _after_load(*_: Any) -> None:
-    scene: Any = bpy.context.scene
-    if scene and scene.fire.burn_digest:
-        _watch.signatures[scene.session_uid] = _signature(scene)
-        if scene.fire.is_out_of_date:
-            changed(scene)
-
-
-@persistent
-def _after_append(*_: Any) -> None:
-    scene: Any = bpy.context.scene
-    if scene and not scene.library and any(map(fire_modifier, bpy.data.objects)):
-        watch(scene)
-
-
-def watch(scene: Any) -> None:
-    """A scene is watched once it has a digest, so that files with no fire cost nothing."""
-    scene.fire.burn_digest = scene.fire.burn_digest or _UNSOLVED
-    changed(scene)
-
-
-_HANDLERS = {
-    "depsgraph_update_post": _after_update,
-    **dict.fromkeys(("undo_pre", "redo_pre"), _before_undo),
-    "load_pre": _before_load,
-    **dict.fromkeys(("undo_post", "redo_post"), _after_undo),
-    "load_post": _after_load,
-    "blend_import_post": _after_append,
-}
-
-
-def attach() -> None:
-    for name, handler in _HANDLERS.items():
-        getattr(bpy.app.handlers, name).append(handler)
-
-
-def detach() -> None:
-    _before_load()
-    for name, handler in _HANDLERS.items():
-        getattr(bpy.app.handlers, name).remove(handler)
-    if bpy.app.timers.is_registered(_tick):
-        bpy.app.timers.unregister(_tick)
+    return _POLL_SECONDS if state.run and state.run.is_waiting() else _BREATH_SECONDS

@@ -1,15 +1,17 @@
 """Operators that solve the burn and shape it."""
 
-from typing import Any
-
 import bpy
 
-from ...scene.burning.burnable import burnable_objects
+from ...errors import InputError
+from ...scene.access import scene_of
+from ...scene.burning import claims
+from ...scene.burning.burnable import burnable_objects, is_editable
+from ...scene.burning.properties import object_fire, scene_fire
 from ...scene.burning.tools import add_empty
-from ..operators import FireOperator
+from ...scene.placing import select_alone
+from ..operators import FireOperator, Status
 from . import auto_solve
 from .materials import out_of_edit_mode, skipped_message
-from .properties import select_only
 
 
 class FIRE_OT_solve(FireOperator):
@@ -17,22 +19,36 @@ class FIRE_OT_solve(FireOperator):
 
     bl_idname, bl_label, bl_options = "fire.solve", "Solve", {"UNDO"}
 
-    def invoke(self, context: Any, event: Any) -> Any:
-        if bpy.app.background or context.mode.startswith("EDIT"):
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Status:
+        if bpy.app.background or context.mode.startswith("EDIT") or scene_of(context).library:
             return self.execute(context)
-        auto_solve.solve_in_background(context.scene)
+        auto_solve.solve_in_background(scene_of(context))
         return {"FINISHED"}
 
-    def run(self, context: Any) -> None:
+    def run(self, context: bpy.types.Context) -> None:
         with out_of_edit_mode(context):
-            outcome = auto_solve.solve_now(context.scene)
-        skipped = {obj: fate.problem for obj, fate in outcome.fates.items() if fate.problem}
-        if not burnable_objects(context.scene):
+            outcome = auto_solve.solve_now(scene_of(context))
+        if not burnable_objects(scene_of(context)):
             outcome.warnings.append("Nothing is burnable. Select a mesh and give it a material.")
-        for message in filter(None, (skipped_message(skipped), *outcome.warnings)):
+        for message in filter(None, (skipped_message(outcome.skipped), *outcome.warnings)):
             self.report({"WARNING"}, message)
         for message in outcome.raised:
             self.report({"INFO"}, message)
+
+
+class FIRE_OT_take_over_burn(FireOperator):
+    """Let this scene solve the selected objects from now on. The other scene will show them with this one's burn"""
+
+    bl_idname, bl_label, bl_options = "fire.take_over_burn", "Burn in This Scene", {"UNDO"}
+
+    def run(self, context: bpy.types.Context) -> None:
+        scene, selected = scene_of(context), set(context.selected_objects or ())
+        chosen = (obj for obj in burnable_objects(scene) if obj in selected and is_editable(obj))
+        if not (objects := claims.burning_elsewhere(scene, chosen)):
+            raise InputError("None of the selected objects burns in another scene.")
+        for obj in objects:
+            object_fire(obj).burn_scene = claims.burn_id(scene)
+        auto_solve.watch(scene)
 
 
 class FIRE_OT_cancel_solve(FireOperator):
@@ -40,8 +56,8 @@ class FIRE_OT_cancel_solve(FireOperator):
 
     bl_idname, bl_label, bl_options = "fire.cancel_solve", "Cancel Solve", {"INTERNAL"}
 
-    def run(self, context: Any) -> None:
-        auto_solve.cancel()
+    def run(self, context: bpy.types.Context) -> None:
+        auto_solve.cancel(scene_of(context))
 
 
 class FIRE_OT_dismiss_notice(FireOperator):
@@ -49,8 +65,8 @@ class FIRE_OT_dismiss_notice(FireOperator):
 
     bl_idname, bl_label, bl_options = "fire.dismiss_notice", "Dismiss", {"INTERNAL"}
 
-    def run(self, context: Any) -> None:
-        context.scene.fire.burn_notice = ""
+    def run(self, context: bpy.types.Context) -> None:
+        scene_fire(scene_of(context)).burn_notice = ""
 
 
 class FIRE_OT_add_extinguisher(FireOperator):
@@ -58,13 +74,20 @@ class FIRE_OT_add_extinguisher(FireOperator):
 
     bl_idname, bl_label = "fire.add_extinguisher", "Add Extinguisher"
 
-    def run(self, context: Any) -> None:
-        scene = context.scene
-        largest = max((max(obj.dimensions) for obj in burnable_objects(scene)), default=0) or 2
+    def run(self, context: bpy.types.Context) -> None:
+        scene = scene_of(context)
+        largest = max((max(obj.dimensions[:]) for obj in burnable_objects(scene)), default=0) or 2
         extinguisher = add_empty(context, "Extinguisher", scene.cursor.location, 1)
         extinguisher.scale = (largest / 3,) * 3
-        extinguisher.fire.frame, extinguisher.fire.role = scene.frame_current, "EXTINGUISHER"
-        select_only(context, extinguisher)
+        fire = object_fire(extinguisher)
+        fire.frame, fire.role = scene.frame_current_final, "EXTINGUISHER"
+        select_alone(context, extinguisher)
 
 
-CLASSES = (FIRE_OT_solve, FIRE_OT_cancel_solve, FIRE_OT_dismiss_notice, FIRE_OT_add_extinguisher)
+CLASSES = (
+    FIRE_OT_solve,
+    FIRE_OT_take_over_burn,
+    FIRE_OT_cancel_solve,
+    FIRE_OT_dismiss_notice,
+    FIRE_OT_add_extinguisher,
+)

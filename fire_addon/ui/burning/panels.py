@@ -1,25 +1,27 @@
 """The sidebar's Burn panels."""
 
-from typing import Any
+from typing import cast
 
 import bpy
 import numpy as np
 
-from ...scene.burning.burnable import fire_modifier
+from ...scene.access import present, scene_of
+from ...scene.burning import claims
+from ...scene.burning.burnable import fire_modifier, is_editable
+from ...scene.burning.properties import object_fire, role_of, scene_fire
 from ...scene.compat import EEVEE
 from ...settings.materials import NEVER, PRESET_ONLY
-from ..panels import FirePanel, draw_message, set_arguments
+from ..panels import FirePanel, Icon, draw_message, set_arguments
 from . import auto_solve
-from .cast import role_of
 from .materials import library, presets
 
-_ROLE_ICONS = {"IGNITER": "LIGHT_SUN", "EXTINGUISHER": "MOD_FLUIDSIM"}
+_ROLE_ICONS: dict[str, Icon] = {"IGNITER": "LIGHT_SUN", "EXTINGUISHER": "MOD_FLUIDSIM"}
 _LONGEST_HALF_LABEL = 12
 
 
-def state_of(obj: Any, frame: float) -> tuple[str, str]:
+def state_of(obj: bpy.types.Object, frame: float) -> tuple[str, Icon]:
     """A word for the object at this frame, and its icon."""
-    fire = obj.fire
+    fire = object_fire(obj)
     if fire.role != "NONE":
         return f"Frame {fire.frame:.0f}", _ROLE_ICONS[fire.role]
     if fire.problem:
@@ -33,19 +35,30 @@ def state_of(obj: Any, frame: float) -> tuple[str, str]:
     return "Cooling" if not fire.combustible else "Burnt" if fire.reached > 0.95 else "Gone out", "RADIOBUT_ON"
 
 
-def _start_of(obj: Any) -> float:
+def _start_of(obj: bpy.types.Object) -> float:
     """An igniter sorts just before what it lights."""
-    return float(obj.fire.first_frame if obj.fire.role == "NONE" else obj.fire.frame - 1e-3)
+    return float(object_fire(obj).first_frame if object_fire(obj).role == "NONE" else object_fire(obj).frame - 1e-3)
 
 
 class FIRE_UL_burnables(bpy.types.UIList):
-    def draw_item(self, context: Any, layout: Any, data: Any, item: Any, icon: Any, owner: Any, name: Any) -> None:  # type: ignore[override]
-        state, icon = state_of(item, context.scene.frame_current)
+    def draw_item(  # type: ignore[override]
+        self,
+        context: bpy.types.Context,
+        layout: bpy.types.UILayout,
+        data: object,
+        item: bpy.types.Object,
+        icon: object,
+        owner: object,
+        name: object,
+    ) -> None:
+        state, icon = state_of(item, scene_of(context).frame_current_final)
         row = layout.split(factor=0.55)
         row.label(text=item.name, icon=icon, translate=False)
         row.label(text=state)
 
-    def filter_items(self, context: Any, data: Any, name: Any) -> Any:
+    def filter_items(  # type: ignore[override]
+        self, context: bpy.types.Context, data: bpy.types.Scene, name: str
+    ) -> tuple[list[int], list[int]]:
         objects, wanted = getattr(data, name), self.filter_name.casefold()
         shown = [
             (fire_modifier(item) or role_of(item) != "NONE") and wanted in item.name.casefold() for item in objects
@@ -55,9 +68,9 @@ class FIRE_UL_burnables(bpy.types.UIList):
         return [self.bitflag_filter_item if item else 0 for item in shown], order
 
 
-def _draw_presets(layout: Any, context: Any) -> None:
+def _draw_presets(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
     found, problems = presets()
-    current = context.object.fire.preset if fire_modifier(context.object) else ""
+    current = object_fire(present(context.object)).preset if fire_modifier(context.object) else ""
     column = layout.column(align=True)
     row, filled = None, 0
     ordered = sorted(
@@ -68,19 +81,20 @@ def _draw_presets(layout: Any, context: Any) -> None:
         if row is None or filled + width > 2:
             row, filled = column.row(align=True), 0
         button = row.operator("fire.apply_material", text=preset.label, depress=preset.key == current, translate=False)
-        button.preset, filled = preset.key, filled + width
+        set_arguments(button, preset=preset.key)
+        filled += width
     for problem in problems:
         draw_message(layout, context, problem, "ERROR")
 
 
-def _draw_solve(layout: Any, context: Any) -> None:
-    fire, row = context.scene.fire, layout.row(align=True)
+def _draw_solve(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
+    fire, row = scene_fire(scene_of(context)), layout.row(align=True)
     if run := auto_solve.running():
         fraction, activity = run.progress()
         row.progress(factor=fraction, text=activity)
         row.operator("fire.cancel_solve", text="", icon="X")
     else:
-        row.alert = fire.is_out_of_date and (not fire.auto_solve or context.mode.startswith(("EDIT", "SCULPT")))
+        row.alert = fire.is_out_of_date and not auto_solve.will_solve(context)
         row.operator("fire.solve", text="Out of Date: Solve" if fire.is_out_of_date else "Solve", icon="PHYSICS")
         row.alert = False
         row.prop(fire, "auto_solve", text="", icon="FILE_REFRESH")
@@ -95,11 +109,11 @@ def _draw_solve(layout: Any, context: Any) -> None:
 class FIRE_PT_burn(FirePanel):
     bl_label, bl_order = "Burn", 10
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
-        scene = context.scene
+    def draw(self, context: bpy.types.Context) -> None:
+        layout = present(self.layout)
+        scene = scene_of(context)
         _draw_presets(layout, context)
-        if not scene.fire.burn_digest:
+        if not scene_fire(scene).burn_digest:
             draw_message(layout, context, "Select meshes and click a material. Then click Ignite, and press play.")
             layout.operator("fire.add_demo_scene", icon="SCENE_DATA")
             return
@@ -107,10 +121,10 @@ class FIRE_PT_burn(FirePanel):
         row.scale_y = 1.4
         row.operator("fire.ignite", icon=_ROLE_ICONS["IGNITER"])
         row.operator("fire.add_extinguisher", text="", icon=_ROLE_ICONS["EXTINGUISHER"])
-        layout.template_list("FIRE_UL_burnables", "", scene, "objects", scene.fire, "burnable_index", rows=3)
+        layout.template_list("FIRE_UL_burnables", "", scene, "objects", scene_fire(scene), "burnable_index", rows=3)
         _draw_solve(layout, context)
-        shading = context.space_data.shading
-        if shading.type in ("SOLID", "WIREFRAME") and not scene.fire.show_ignition:
+        shading = cast(bpy.types.SpaceView3D, context.space_data).shading
+        if shading.type in ("SOLID", "WIREFRAME") and not scene_fire(scene).show_ignition:
             layout.prop_enum(shading, "type", "MATERIAL", text="Show Char and Flames")
 
 
@@ -120,18 +134,20 @@ class _Child(FirePanel):
 
 class _ObjectPanel(_Child):
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: bpy.types.Context) -> bool:
         return fire_modifier(context.object) is not None
 
-    def fields(self, context: Any, *groups: str) -> Any:
+    def fields(self, context: bpy.types.Context, *groups: str) -> bpy.types.UILayout:
         """Each group is a few property names that stand together."""
         layout = self.form()
         for group in groups:
             column = layout.column(align=True)
             for key in group.split():
                 # A number holds its own label, which a narrow sidebar would cut short if it stood beside it.
-                column.use_property_split = not isinstance(getattr(context.object.fire, key), int | float)
-                column.prop(context.object.fire, key)
+                column.use_property_split = not isinstance(
+                    getattr(object_fire(present(context.object)), key), int | float
+                )
+                column.prop(object_fire(present(context.object)), key)
         return layout
 
 
@@ -139,17 +155,19 @@ class FIRE_PT_burn_tool(_Child):
     bl_label, bl_order = "Igniter or Extinguisher", 11
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: bpy.types.Context) -> bool:
         return context.object is not None and role_of(context.object) != "NONE"
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
-        obj = context.object
-        layout.prop(obj.fire, "role", text="")
-        layout.prop(obj.fire, "frame")
-        if obj.fire.role == "IGNITER":
-            layout.prop(obj.fire, "torch_reach")
-            layout.prop(obj.fire, "torch_frames")
+    def draw(self, context: bpy.types.Context) -> None:
+        layout = present(self.layout)
+        obj = present(context.object)
+        layout.prop(object_fire(obj), "role", text="")
+        layout.prop(object_fire(obj), "frame")
+        if object_fire(obj).role == "IGNITER":
+            if target := object_fire(obj).target:
+                layout.label(text=f"Lights {target.name}", icon="OBJECT_DATA", translate=False)
+            layout.prop(object_fire(obj), "torch_reach")
+            layout.prop(object_fire(obj), "torch_frames")
         else:
             row = layout.row(align=True)
             for shape in "SPHERE", "CUBE":
@@ -159,9 +177,15 @@ class FIRE_PT_burn_tool(_Child):
 class FIRE_PT_burn_object(_ObjectPanel):
     bl_label, bl_order = "Object", 12
 
-    def draw(self, context: Any) -> None:
-        layout, fire = self.form(), context.object.fire
-        if fire.problem:
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, fire = self.form(), object_fire(present(context.object))
+        obj = present(context.object)
+        if other := claims.burning_elsewhere(scene_of(context), [obj]).get(obj):
+            draw_message(layout, context, f"It shows its burn from the scene '{other.name}'.")
+            layout.operator("fire.take_over_burn", icon="SCENE_DATA")
+        elif not is_editable(obj):
+            draw_message(layout, context, "It shows its library's burn. An editable library override can change that.")
+        elif fire.problem:
             draw_message(layout, context, f"Skipped: {fire.problem}.", "ERROR")
         elif fire.first_frame < NEVER:
             verb = "Catches" if fire.combustible else "Heats up"
@@ -186,25 +210,25 @@ class _Closed(_ObjectPanel):
 class FIRE_PT_burn_spread(_Closed):
     bl_label, bl_order = "Spread", 13
 
-    def draw(self, context: Any) -> None:
-        obj = context.object
+    def draw(self, context: bpy.types.Context) -> None:
+        obj = present(context.object)
         layout = self.fields(context, "irregularity seed", "ignitable_distance search_margin", "detail")
         row = layout.row(align=True)
-        row.prop_search(obj.fire, "fuel_group", obj, "vertex_groups")
-        row.prop(obj.fire, "invert_fuel", text="", icon="ARROW_LEFTRIGHT")
+        row.prop_search(object_fire(obj), "fuel_group", obj, "vertex_groups")
+        row.prop(object_fire(obj), "invert_fuel", text="", icon="ARROW_LEFTRIGHT")
 
 
 class FIRE_PT_burn_surface(_Closed):
     bl_label, bl_order = "Surface", 14
 
-    def draw(self, context: Any) -> None:
-        obj = context.object
+    def draw(self, context: bpy.types.Context) -> None:
+        obj = present(context.object)
         self.fields(context, "emissiveness_min emissiveness_max", "heat_min heat_max")
-        scene = context.scene
-        if scene.render.engine == EEVEE and obj.fire.heat_max and not scene.eevee.use_raytracing:
+        scene = scene_of(context)
+        if scene.render.engine == EEVEE and object_fire(obj).heat_max and not present(scene.eevee).use_raytracing:
             draw_message(self.form(), context, "EEVEE shows heat distortion only with Raytracing.")
             self.form().prop(scene.eevee, "use_raytracing", text="Raytracing")
-        if obj.fire.combustible:
+        if object_fire(obj).combustible:
             self.fields(context, "deformation_style", "deformation_min deformation_max", "cracks ash melt burn_away")
         if not obj.material_slots or not all(slot.material for slot in obj.material_slots):
             self.fields(context, "base_colour", "base_roughness base_metallic base_grain")
@@ -214,18 +238,22 @@ class FIRE_PT_burn_flames(_Closed):
     bl_label, bl_order = "Flames and Smoke", 15
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
-        return super().poll(context) and context.object.fire.combustible
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return super().poll(context) and object_fire(present(context.object)).combustible
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: bpy.types.Context) -> None:
         self.fields(context, "flame_size flame_density", "flame_bake", "light embers", "smoke smoke_colour")
+        if flames := object_fire(present(context.object)).flames:
+            present(self.layout).prop(
+                flames, "hide_select", text="Flames Can Be Selected", invert_checkbox=True, icon="NONE"
+            )
 
 
 class FIRE_PT_burn_preset(_Closed):
     bl_label, bl_order = "Material Facts", 16
 
-    def draw(self, context: Any) -> None:
-        layout, fire = self.form(), context.object.fire
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, fire = self.form(), object_fire(present(context.object))
         facts = layout.column(align=True)
         facts.enabled = False
         for key in ("preset_label", "vertices", *PRESET_ONLY):
@@ -241,12 +269,12 @@ class FIRE_PT_burn_scene(_Child):
     bl_label, bl_order, bl_options = "Scene", 17, {"DEFAULT_CLOSED"}
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
-        return bool(context.scene.fire.burn_digest)
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return bool(scene_fire(scene_of(context)).burn_digest)
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
-        fire = context.scene.fire
+    def draw(self, context: bpy.types.Context) -> None:
+        layout = present(self.layout)
+        fire = scene_fire(scene_of(context))
         layout.prop(fire, "fit_to_range")
         row = layout.row()
         row.enabled = not fire.fit_to_range

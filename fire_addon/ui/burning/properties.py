@@ -1,95 +1,148 @@
 """`object.fire`, and the burn's part of `scene.fire`."""
 
 import dataclasses
-from typing import Any
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, cast
 
 import bpy
 
+from ...scene.access import scene_of
+from ...scene.burning import templates
+from ...scene.burning.burnable import is_editable
+from ...scene.burning.fuel_groups import follow_fuel_group
+from ...scene.burning.parts import LAMP_SLOTS
+from ...scene.burning.properties import ObjectProperties, scene_fire
 from ...scene.burning.snapshot import needs_solve
 from ...scene.compat import EEVEE
+from ...scene.placing import select_alone
 from ...settings.materials import NEVER, BurnSettings, MaterialSettings, ObjectSettings, ToolSettings
 from ...settings.schema import specs
-from ..properties import Update, as_property, path_property
+from ..own_changes import is_own_change, own_changes
+from ..properties import Property, Update, as_property, declare, path_property
 from . import auto_solve
-from .cast import is_own_change, own_changes, refresh_looks, refresh_materials
+from .participants import refresh_looks, refresh_materials
 
-props: Any = bpy.props
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
 
-
-def _solve_again(owner: Any, context: Any) -> None:
-    if not is_own_change():
-        holder = owner.id_data
-        for scene in getattr(holder, "users_scene", [holder]):
-            if scene.fire.burn_digest:
-                auto_solve.changed(scene)
+# Blender calls these before it records an edit's undo step, so they may make data-blocks.
+Group = bpy.types.bpy_struct
+Context = bpy.types.Context
 
 
-def _restyle(owner: Any, context: Any) -> None:
+def _object_of(group: Group) -> bpy.types.Object:
+    return cast(bpy.types.Object, group.id_data)
+
+
+def _solve_again(group: Group, context: Context) -> None:
+    if is_own_change():
+        return
+    holder = group.id_data
+    for scene in [holder] if isinstance(holder, bpy.types.Scene) else _object_of(group).users_scene:
+        if scene_fire(scene).burn_digest:
+            auto_solve.changed(scene, needs_upkeep=False)
+
+
+def _restyle(group: Group, context: Context) -> None:
     if not is_own_change():
         with own_changes():
-            is_scene = isinstance(owner.id_data, bpy.types.Scene)
-            refresh_looks(owner.id_data if is_scene else context.scene, None if is_scene else [owner.id_data])
+            if isinstance(holder := group.id_data, bpy.types.Scene):
+                refresh_looks(holder)
+            else:
+                refresh_looks(scene_of(context), [_object_of(group)])
 
 
-def _change_states(owner: Any, context: Any) -> None:
+def _change_states(group: Group, context: Context) -> None:
     if not is_own_change():
         with own_changes():
-            refresh_looks(context.scene, [owner.id_data])
             refresh_materials()
+            refresh_looks(scene_of(context), [_object_of(group)])
+
+
+def _change_holes(group: Group, context: Context) -> None:
+    _change_states(group, context)
+    _solve_again(group, context)
+
+
+def _change_template(group: Group, context: Context) -> None:
+    if not is_own_change() and is_editable(obj := _object_of(group)):
+        with own_changes(evaluates=False):
+            if templates.provide_card(obj, templates.own_cards()):
+                templates.discard_unused_cards()
+    _solve_again(group, context)
+
+
+def _change_fuel_group(group: Group, context: Context) -> None:
+    if not is_own_change():
+        with own_changes(evaluates=False):
+            follow_fuel_group(_object_of(group))
+    _solve_again(group, context)
 
 
 def _heat_update(key: str) -> Update:
     """Raytracing changes how the whole scene looks, so it is turned on only for someone who asks for the haze."""
 
-    def update(owner: Any, context: Any) -> None:
-        scene, is_wanted = context.scene, not is_own_change() and getattr(owner, key)
-        if is_wanted and scene.render.engine == EEVEE and not scene.eevee.use_raytracing:
+    def update(group: Group, context: Context) -> None:
+        scene, is_wanted = scene_of(context), not is_own_change() and getattr(group, key)
+        if is_wanted and scene.render.engine == EEVEE and scene.eevee and not scene.eevee.use_raytracing:
             scene.eevee.use_raytracing = True
-            scene.fire.burn_notice = "Turned on EEVEE's Raytracing, which heat distortion needs."
-        _restyle(owner, context)
+            scene_fire(scene).burn_notice = "Turned on EEVEE's Raytracing, which heat distortion needs."
+        _restyle(group, context)
 
     return update
 
 
-def _change_distance(owner: Any, context: Any) -> None:
+def _change_distance(group: Group, context: Context) -> None:
     """A search box smaller than the distance would silently cut it short."""
-    if not is_own_change() and owner.search_margin < owner.ignitable_distance:
-        owner.search_margin = owner.ignitable_distance
-    _solve_again(owner, context)
+    fire = cast(ObjectProperties, group)
+    if not is_own_change() and fire.search_margin < fire.ignitable_distance:
+        fire.search_margin = fire.ignitable_distance
+    _solve_again(group, context)
 
 
-def _show_ignition(owner: Any, context: Any) -> None:
-    _restyle(owner, context)
-    shown, other = (
-        ("VERTEX", owner.solid_colour_before) if owner.show_ignition else (owner.solid_colour_before, "VERTEX")
-    )
+def _shadings(context: Context) -> Iterator[bpy.types.View3DShading]:
     for area in context.screen.areas if context.screen else ():
-        if area.type == "VIEW_3D":
-            shading = area.spaces.active.shading
-            if owner.show_ignition:
-                shading.type = "SOLID"
-                owner.solid_colour_before, shading.color_type = shading.color_type, shown
-            elif shading.type == "SOLID" and shading.color_type == other:
-                shading.color_type = shown
+        if isinstance(space := area.spaces.active, bpy.types.SpaceView3D):
+            yield space.shading
 
 
-_OWN_UPDATES = {"ignitable_distance": _change_distance} | {key: _heat_update(key) for key in ("heat_min", "heat_max")}
+def _show_ignition(group: Group, context: Context) -> None:
+    _restyle(group, context)
+    fire = scene_fire(cast(bpy.types.Scene, group.id_data))
+    for shading in _shadings(context):
+        if fire.show_ignition:
+            shading.type = "SOLID"
+            if shading.color_type != "VERTEX":
+                fire.solid_colour_before, shading.color_type = shading.color_type, "VERTEX"
+        elif shading.type == "SOLID" and shading.color_type == "VERTEX":
+            shading.color_type = fire.solid_colour_before  # type: ignore[assignment]
 
 
-def setting_properties(declaration: Any, updates: bool = True) -> dict[str, Any]:
+_OWN_UPDATES: dict[str, Update] = {
+    "ignitable_distance": _change_distance,
+    "burn_away": _change_holes,
+    "flame_template": _change_template,
+    "combustible": _change_template,
+    **{key: _heat_update(key) for key in ("heat_min", "heat_max")},
+}
+
+
+def setting_properties(declaration: "type[DataclassInstance]", updates: bool = True) -> dict[str, Property]:
     found = {}
     for key, spec in specs(declaration).items():
         update = _OWN_UPDATES.get(key, _solve_again if needs_solve(key) else _restyle)
-        # These are metres whatever the scene's unit scale, which Blender's own length fields would apply.
-        shown = dataclasses.replace(spec, unit="", label=f"{spec.label} (m)") if spec.unit == "m" else spec
-        if spec.unit == "m":
-            shown = dataclasses.replace(shown, soft=(0, 2))
-        found[key] = as_property(shown, update if updates else None)
+        if spec.unit == "m":  # These are metres whatever the unit scale, which Blender's own length fields would apply.
+            spec = dataclasses.replace(spec, unit="", label=f"{spec.label} (m)", soft=(0, 2))
+        found[key] = as_property(spec, update if updates else None)
     return found
 
 
-def _state(name: str, tooltip: str) -> Any:
-    return props.PointerProperty(type=bpy.types.Material, name=name, description=tooltip, update=_change_states)
+def _state(name: str, tooltip: str) -> Property:
+    return declare("Pointer", type=bpy.types.Material, name=name, description=tooltip, update=_change_states)
+
+
+def _link(tooltip: str) -> Property:
+    return declare("Pointer", type=bpy.types.Object, description=tooltip)
 
 
 _ROLES = [
@@ -104,61 +157,73 @@ class FireObject(bpy.types.PropertyGroup):
         **setting_properties(MaterialSettings),
         **setting_properties(ObjectSettings),
         **setting_properties(ToolSettings),
-        "preset": props.StringProperty(name="Preset", description="The material preset that was last applied"),
-        "preset_label": props.StringProperty(name="Material", description="The name of that preset"),
-        "role": props.EnumProperty(
-            name="Role", description="What the object does to fire", items=_ROLES, options=set(), update=_solve_again
-        ),
-        "fuel_group": props.StringProperty(
-            name="Fuel Group", description="A vertex group that paints fuel: 1 is full, 0 is a firebreak",
+        "preset": declare("String", name="Preset", description="The material preset that was last applied"),
+        "preset_label": declare("String", name="Material", description="The name of that preset"),
+        "role": declare(
+            "Enum", name="Role", description="What the object does to fire", items=_ROLES, options=set(),
             update=_solve_again,
         ),
-        "invert_fuel": props.BoolProperty(
-            name="Invert", description="The group paints firebreaks instead, where its weight is over a third",
+        "fuel_group": declare(
+            "String", name="Fuel Group", description="A vertex group that paints fuel: 1 is full, 0 is a firebreak",
+            update=_change_fuel_group,
+        ),
+        "invert_fuel": declare(
+            "Bool", name="Invert", description="The group paints firebreaks instead, where its weight is over a third",
             options=set(), update=_solve_again,
         ),
+        "known_groups": declare("String", description="The names that its vertex groups last had"),
         "burning_material": _state("Mid-Burn", "Your own material for the surface while it burns"),
         "burnt_material": _state("Burnt", "Your own material for the surface once its fuel is spent"),
         "flame_bake": path_property(
             name="Own Flame", description="The folder of a looping bake of yours, to burn with instead of the template",
-            subtype="DIR_PATH", update=_solve_again,
+            subtype="DIR_PATH", update=_change_template,
         ),
-        "problem": props.StringProperty(description="Why the last solve skipped the object"),
-        "vertices": props.IntProperty(name="Vertices", description="The vertices of the refined surface"),
-        "first_frame": props.FloatProperty(description="When fire or heat reaches the object", default=NEVER),
-        "last_frame": props.FloatProperty(description="When its last flame dies", default=NEVER),
-        "reached": props.FloatProperty(description="The share of its area that fire or heat reaches"),
-        "lit_by": props.StringProperty(description="The igniter or object that reaches it first"),
+        "problem": declare("String", description="Why the last solve skipped the object"),
+        "vertices": declare("Int", name="Vertices", description="The vertices of the refined surface"),
+        "first_frame": declare("Float", description="When fire or heat reaches the object", default=NEVER),
+        "last_frame": declare("Float", description="When its last flame dies", default=NEVER),
+        "reached": declare("Float", description="The share of its area that fire or heat reaches"),
+        "lit_by": declare("String", description="The igniter or object that reaches it first"),
+        "burn_scene": declare("String", description="The id of the scene whose burn it shows"),
+        "result": declare("String", description="Identifies what a solve last wrote to it"),
+        "flames": _link("The object that carries its flames, smoke and embers"),
+        **{slot: _link("A lamp that carries its fire's light") for slot in LAMP_SLOTS},
+        "owner": _link("The burnable object that this is a part of"),
+        "target": _link("The object that this igniter lights"),
+        "target_name": declare("String", description="That object's name, for when it is gone"),
+        "aimed_from": declare("FloatVector", description="Where the igniter was when it took its target"),
     }  # fmt: skip
+
+
+def _active_index(group: Group) -> int:
+    return cast(bpy.types.Scene, group.id_data).objects.find(getattr(bpy.context.object, "name", ""))
+
+
+def _select(group: Group, index: int) -> None:
+    select_alone(bpy.context, cast(bpy.types.Scene, group.id_data).objects[index])
 
 
 SCENE_PROPERTIES = {
     **setting_properties(BurnSettings),
-    "auto_solve": props.BoolProperty(
-        name="Solve Automatically", description="Solve again in the background after every change", default=True,
-        options=set(), update=_solve_again,
+    "auto_solve": declare(
+        "Bool", name="Solve Automatically", description="Solve again in the background after every change",
+        default=True, options=set(), update=_solve_again,
     ),
-    "show_ignition": props.BoolProperty(
-        name="Show Ignition Time", options=set(), update=_show_ignition,
+    "show_ignition": declare(
+        "Bool", name="Show Ignition Time", options=set(), update=_show_ignition,
         description="Colour surfaces in Solid view by when they catch: yellow first, blue last, grey never",
     ),
-    "solid_colour_before": props.StringProperty(description="Solid view's colouring before that", default="MATERIAL"),
-    "burn_material": props.StringProperty(description="The material preset that was last applied", default="wood"),
-    "burn_digest": props.StringProperty(description="Identifies what was last solved"),
-    "is_out_of_date": props.BoolProperty(description="Whether the scene has changed since it was solved"),
-    "burn_problem": props.StringProperty(description="What went wrong in the last solve"),
-    "burn_notice": props.StringProperty(description="The render settings that a solve has raised"),
-    "burnable_index": props.IntProperty(
-        name="Object", description="Click to select this object", options=set(),
-        get=lambda self: self.id_data.objects.find(getattr(bpy.context.object, "name", "")),
-        set=lambda self, index: select_only(bpy.context, self.id_data.objects[index]),
+    "solid_colour_before": declare("String", description="Solid view's colouring before that", default="MATERIAL"),
+    "burn_material": declare("String", description="The material preset that was last applied", default="wood"),
+    "burn_id": declare("String", description="Tells this scene's burn from another's"),
+    "burn_digest": declare("String", description="Identifies what was last solved"),
+    "parts_digest": declare("String", description="Identifies what that solve stored"),
+    "is_out_of_date": declare("Bool", description="Whether the scene has changed since it was solved"),
+    "is_solve_wanted": declare("Bool", description="Whether a solve that the user asked for has yet to end"),
+    "has_allowed_overlap": declare("Bool", description="Whether a solve has seen to Cycles' transparent bounces"),
+    "burn_problem": declare("String", description="What went wrong in the last solve"),
+    "burn_notice": declare("String", description="The render settings that a solve has raised"),
+    "burnable_index": bpy.props.IntProperty(
+        name="Object", description="Click to select this object", options=set(), get=_active_index, set=_select
     ),
 }  # fmt: skip
-
-
-def select_only(context: Any, obj: Any) -> None:
-    if context.mode == "OBJECT" and obj.name in context.view_layer.objects:
-        for other in context.selected_objects:
-            other.select_set(False)
-        obj.select_set(True)
-        context.view_layer.objects.active = obj

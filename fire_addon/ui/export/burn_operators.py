@@ -1,38 +1,40 @@
 """Operators that export the selected objects' burn."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 import bpy
 
 from ...errors import InputError
 from ...files.burn_maps import BurnTiming, staged_burn_maps
+from ...scene.access import scene_of, view_layer_of
 from ...scene.burn_maps import scene_timing, surface, write_gltf
 from ...scene.burning.burnable import fire_modifier
+from ...scene.burning.properties import scene_fire
 from ...scene.services import worker
 from ...settings.export import BurnMapSettings
 from ...worker.client import Job
 from ...worker.requests import DrawBurnMaps
 from ...worker.results import Written
 from ..burning import auto_solve
-from ..burning.cast import own_changes
 from ..burning.materials import out_of_edit_mode
 from ..operators import ONCE, FireOperator, JobOperator
+from ..own_changes import own_changes
 from ..properties import read_settings
 from .places import burn_map_folder
 
-_DIRECTORY: Any = bpy.props.StringProperty(name="Folder", description="The folder to write into", options=ONCE)
+_DIRECTORY = bpy.props.StringProperty(name="Folder", description="The folder to write into", options=ONCE)
 
 
-def selected_burnables(context: Any) -> list[Any]:
-    return [obj for obj in context.view_layer.objects.selected if fire_modifier(obj)]
+def selected_burnables(context: bpy.types.Context) -> list[bpy.types.Object]:
+    return [obj for obj in view_layer_of(context).objects.selected if fire_modifier(obj)]
 
 
-def _solved(context: Any) -> tuple[list[Any], BurnTiming]:
+def _solved(context: bpy.types.Context) -> tuple[list[bpy.types.Object], BurnTiming]:
     """The objects to export. A burn that is out of date is solved first."""
     if not (objects := selected_burnables(context)):
         raise InputError("Select the burnable objects whose burn is to be exported.")
-    if context.scene.fire.is_out_of_date or not context.scene.fire.burn_digest:
-        auto_solve.solve_now(context.scene)
+    if scene_fire(scene_of(context)).is_out_of_date or not scene_fire(scene_of(context)).burn_digest:
+        auto_solve.solve_now(scene_of(context))
     return objects, scene_timing(context)
 
 
@@ -40,18 +42,19 @@ class FIRE_OT_export_burn_texture(JobOperator[Written]):
     """Write when each selected object ignites (red) and burns out (green), as a 16-bit texture for its active UV map"""
 
     bl_idname, bl_label, bl_options = "fire.export_burn_texture", "Export Burn Texture", {"REGISTER"}
+    if TYPE_CHECKING:
+        directory: str
     __annotations__ = {"directory": _DIRECTORY}
 
-    def start(self, context: Any) -> Job[Written]:
-        given: Any = self.properties
-        self._folder = burn_map_folder(context, given.directory)
+    def start(self, context: bpy.types.Context) -> Job[Written]:
+        self._folder = burn_map_folder(context, self.directory)
         with out_of_edit_mode(context):
             objects, timing = _solved(context)
             surfaces = [surface(context, obj, timing) for obj in objects]
-        settings = read_settings(context.scene.fire.burn_map, BurnMapSettings())
+        settings = read_settings(scene_of(context).path_resolve("fire.burn_map"), BurnMapSettings())
         return worker().submit(DrawBurnMaps(surfaces=surfaces, timing=timing, folder=self._folder, settings=settings))
 
-    def finish(self, context: Any, result: Written) -> None:
+    def finish(self, context: bpy.types.Context, result: Written) -> None:
         self.report({"INFO"}, f"Exported into {self._folder}")
 
 
@@ -59,11 +62,12 @@ class FIRE_OT_export_burn_gltf(FireOperator):
     """Write a glTF copy of each selected object, with when it ignites (red) and burns out (green) as vertex colours"""
 
     bl_idname, bl_label, bl_options = "fire.export_burn_gltf", "Export Burn glTF", {"REGISTER"}
+    if TYPE_CHECKING:
+        directory: str
     __annotations__ = {"directory": _DIRECTORY}
 
-    def run(self, context: Any) -> None:
-        given: Any = self.properties
-        folder = burn_map_folder(context, given.directory)
+    def run(self, context: bpy.types.Context) -> None:
+        folder = burn_map_folder(context, self.directory)
         with out_of_edit_mode(context):
             objects, timing = _solved(context)
             names = [obj.name for obj in objects]

@@ -11,6 +11,7 @@ from ...core.spread.model import Body, Burn, Extinguisher, Igniter, Setup
 from ...core.spread.motion import Track
 from ...core.spread.nearest import nearest_among
 from ...core.spread.surface import Surface
+from ...core.spread.tools import nearest_vertex
 from ...settings.materials import NEVER, BurnSettings, MaterialSettings, ObjectSettings
 from ...settings.schema import updated
 from ..progress import Report
@@ -31,6 +32,8 @@ def _body(fields: BodyFields) -> Body:
         fields.get("poses"),
         fields.get("shapes"),
         fields.get("shape_frames"),
+        fields.get("lamps", 1),
+        fields.get("shares_light", True),
     )
 
 
@@ -108,7 +111,13 @@ def solve(report: Report, request: SolveBurn) -> SolvedBurn:
     return {
         "bodies": results,
         "lamps": [
-            SolvedLamp(frames=lamp.frames, places=lamp.places, watts=lamp.watts, radius=lamp.radius) for lamp in lamps
+            SolvedLamp(
+                body=flaming[owner], frames=lamp.frames, places=lamp.places, watts=lamp.watts, radius=lamp.radius
+            )
+            for owner, lamp in lamps
+        ],
+        "igniter_bodies": [
+            nearest_vertex(igniter, tracks)[0] if len(igniter.places) == 1 else -1 for igniter in setup.igniters
         ],
         "time_scale": time_scale,
     }

@@ -1,0 +1,162 @@
+"""Evaluates objects at other frames, and leaves the user's scene as it was."""
+
+import contextlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import cast
+
+import bpy
+
+from .. import compat
+from ..access import copy_of, evaluated, present
+from ..modifiers import update_inputs
+from ..timeline import remapping
+from ..unkeyed import keeping_unkeyed_edits
+from .burnable import fire_modifier, own_modifiers
+from .motion_sources import has_keyed_visibility, targets_of
+from .properties import forget_fire
+
+_NAME = ".Fire Sampling"
+_BRUSH_MODES = {"SCULPT", "VERTEX_PAINT", "WEIGHT_PAINT", "TEXTURE_PAINT"}
+_RENDER_SETTINGS = {"levels": "render_levels", "steps": "render_steps", "show_viewport": "show_render"}
+
+
+class Sampler:
+    """Whatever it changes is either a copy, or is put back when `restore` unwinds."""
+
+    def __init__(
+        self,
+        scene: bpy.types.Scene,
+        depsgraph: bpy.types.Depsgraph,
+        set_frame: Callable[[float], None],
+        subjects: dict[bpy.types.Object, bpy.types.Object],
+        restore: contextlib.ExitStack,
+    ) -> None:
+        self.scene, self.go_to = scene, set_frame
+        self._depsgraph, self._subjects, self._restore = depsgraph, subjects, restore
+
+    def evaluated(self, obj: bpy.types.Object) -> bpy.types.Object:
+        return evaluated(self._subjects.get(obj, obj), self._depsgraph)
+
+    def change(self, owner: object, name: str, value: object) -> None:
+        if getattr(owner, name) != value:
+            self._restore.callback(setattr, owner, name, getattr(owner, name))
+            setattr(owner, name, value)
+
+    def show_unburnt(self, obj: bpy.types.Object, inputs: Mapping[str, object], as_in_render: bool = False) -> None:
+        """Have a burnable object give the surface that a solve works on, by these inputs of its Fire modifier."""
+        subject = self._subjects.get(obj, obj)
+        modifier, inputs = present(fire_modifier(subject)), {"Solving": True, **inputs}
+        self._restore.callback(update_inputs, modifier, {key: compat.modifier_input(modifier, key) for key in inputs})
+        update_inputs(modifier, inputs)
+        stack = list(subject.modifiers)
+        for item in stack[: stack.index(modifier)] if as_in_render else ():
+            for name, render_name in _RENDER_SETTINGS.items():
+                if hasattr(item, render_name):
+                    self.change(item, name, getattr(item, render_name))
+        for item in stack[stack.index(modifier) :]:
+            self.change(item, "show_viewport", item == modifier)
+
+
+def differs_in_render(scene: bpy.types.Scene, obj: bpy.types.Object) -> bool:
+    render, modifiers = scene.render, own_modifiers(obj)
+    is_simplified = render.use_simplify and render.simplify_subdivision != render.simplify_subdivision_render
+    return bool(modifiers and is_simplified) or any(
+        hasattr(item, render_name) and getattr(item, name) != getattr(item, render_name)
+        for item in modifiers
+        for name, render_name in _RENDER_SETTINGS.items()
+    )
+
+
+def _shown_copy(obj: bpy.types.Object) -> bpy.types.Object:
+    copy = copy_of(obj)
+    forget_fire(copy)  # or its flames and lamps would come along
+    copy.hide_viewport = False
+    if has_keyed_visibility(copy):  # A driver overrules keys.
+        copy.driver_remove("hide_viewport")
+        present(cast(bpy.types.FCurve, copy.driver_add("hide_viewport")).driver).expression = "0"
+    return copy
+
+
+def _stand_in(obj: bpy.types.Object) -> bpy.types.Object:
+    """An empty child has its parent's matrix, and does not make Blender evaluate the parent's mesh."""
+    empty = bpy.data.objects.new(_NAME, None)
+    empty.parent = obj
+    return empty
+
+
+@contextlib.contextmanager
+def scratch_scene(
+    scene: bpy.types.Scene, whole: Sequence[bpy.types.Object], placed: Sequence[bpy.types.Object] = ()
+) -> Iterator[Sampler]:
+    """`whole` objects are evaluated in full, as copies. Of `placed` ones only the matrix is wanted.
+
+    The scratch depsgraph is never made the active one, so it writes nothing back to the user's data.
+    """
+    with contextlib.ExitStack() as restore:
+        scratch = bpy.data.scenes.new(_NAME)
+        subjects: dict[bpy.types.Object, bpy.types.Object] = {}
+        restore.callback(lambda: bpy.data.batch_remove([scratch, *subjects.values()]))
+        scratch.frame_start, scratch.frame_end, scratch.camera = scene.frame_start, scene.frame_end, scene.camera
+        for name in "fps", "fps_base", "use_simplify", "simplify_subdivision":
+            if getattr(scratch.render, name) != getattr(scene.render, name):
+                setattr(scratch.render, name, getattr(scene.render, name))
+        scratch.frame_set(scene.frame_current)  # This makes its depsgraph, and is all that frame handlers see.
+        depsgraph = present(scratch.view_layers[0].depsgraph)
+        for obj in dict.fromkeys((*whole, *placed)):
+            subjects[obj] = _shown_copy(obj) if obj in whole else _stand_in(obj)
+            scratch.collection.objects.link(subjects[obj])
+
+        def set_frame(frame: float) -> None:
+            scratch.frame_current, scratch.frame_subframe = int(frame // 1), frame % 1
+            depsgraph.update()
+
+        yield Sampler(scratch, depsgraph, set_frame, subjects, restore)
+
+
+@contextlib.contextmanager
+def own_scene(scene: bpy.types.Scene, objects: Sequence[bpy.types.Object]) -> Iterator[Sampler]:
+    """For a simulation, which runs only in its own scene."""
+    layers = [bpy.context.view_layer] if bpy.context.scene == scene else []
+    layer = max(
+        filter(None, (*layers, *scene.view_layers)), key=lambda item: sum(obj.name in item.objects for obj in objects)
+    )
+
+    def set_frame(frame: float) -> None:
+        frame = round(frame / remapping(scene), 4)
+        scene.frame_set(int(frame // 1), subframe=frame % 1)
+
+    with keeping_unkeyed_edits(), contextlib.ExitStack() as restore:
+        restore.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
+        layer.update()
+        sampler = Sampler(scene, present(layer.depsgraph), set_frame, {}, restore)
+        for obj in objects:
+            if not obj.library:
+                sampler.change(obj, "hide_viewport", False)
+                if curve := compat.find_curve(obj, "hide_viewport"):
+                    sampler.change(curve, "mute", True)
+        yield sampler
+
+
+def needs_painted_object(scene: bpy.types.Scene, objects: Sequence[bpy.types.Object]) -> bool:
+    """Blender crashes when another scene evaluates a mesh that is being painted or sculpted. A copy is safe."""
+    painted = {obj for layer in scene.view_layers if (obj := layer.objects.active) and obj.mode in _BRUSH_MODES}
+
+    def reads_others(obj: bpy.types.Object | None) -> bool:
+        return obj is not None and bool(
+            obj.constraints
+            or obj.parent_type.startswith("VERTEX")
+            or any(item.type == "NODES" or targets_of(item) for item in own_modifiers(obj))
+            or reads_others(obj.parent)
+        )
+
+    return bool(painted) and any(map(reads_others, objects))
+
+
+def sampling(
+    scene: bpy.types.Scene, whole: Sequence[bpy.types.Object], placed: Sequence[bpy.types.Object] = ()
+) -> contextlib.AbstractContextManager[Sampler]:
+    """For what is not simulated: a scratch scene, wherever that is safe."""
+    everything = [*whole, *placed]
+    return (
+        own_scene(scene, everything) if needs_painted_object(scene, everything) else scratch_scene(scene, whole, placed)
+    )
