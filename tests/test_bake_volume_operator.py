@@ -30,7 +30,7 @@ def bake(**arguments):
 
 
 def folder_of(obj):
-    from fire_addon.scene.fires import baked_folder
+    from fire_addon.scene.fire_stamps import baked_folder
 
     return baked_folder(obj)
 

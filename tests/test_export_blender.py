@@ -101,10 +101,10 @@ def test_blender_reads_our_exr_and_takes_exr_footage(scene, tmp_path):
     light[2:6, 3:9] = 12, 3, 0.25, 1
     write_exr(tmp_path / "blast1.exr", light)
     scene.fire.export.format = "EXR"
-    from fire_addon.scene.footage import footage_folder
+    from fire_addon.scene.fire_stamps import baked_folder
 
     bpy.ops.fire.import_footage(filepath=str(tmp_path / "blast1.exr"))
-    assert (levels_of(footage_folder(bpy.context.object) / "sheet.exr")[::-1] == light).all()
+    assert (levels_of(baked_folder(bpy.context.object) / "sheet.exr")[::-1] == light).all()
 
 
 def test_one_threshold_on_the_burn_texture_replays_the_burn(scene, tmp_path):

@@ -107,7 +107,7 @@ def test_a_flame_hides_the_sky_but_casts_no_shadow(scene, show):
     set_inputs(obj, Brightness=0)
     set_background(scene, (1, 1, 1))
     assert seen()[2] < 0.2
-    obj.children[0].hide_render = True
+    bpy.data.objects.remove(obj.children[0])
     set_background(scene, (0, 0, 0))
     bpy.ops.mesh.primitive_plane_add(location=(0, 0, -2))
     bpy.ops.object.light_add(type="SUN")
@@ -191,9 +191,9 @@ def test_old_files_are_deleted_unless_a_saved_file_plays_them_or_they_are_not_ou
 
 
 def test_a_volume_from_before_saving_moves_with_the_project_and_renders_without_the_addon(scene, show, tmp_path):
-    from fire_addon.scene.fires import Fire
+    from fire_addon.scene.bake_folders import automatic_folder
 
-    unsaved = Fire("Campfire").folder()
+    unsaved = automatic_folder("Campfire")
     obj = show_flame_plainly(show(folder=unsaved))
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "copy.blend"), copy=True)
     assert (tmp_path / "copy_fire").is_dir() and obj.data.filepath.startswith(str(unsaved))

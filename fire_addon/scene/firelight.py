@@ -3,7 +3,7 @@
 import contextlib
 import dataclasses
 import math
-from typing import Any, cast
+from typing import cast
 
 import bpy
 import numpy as np
@@ -13,13 +13,14 @@ from ..errors import InputError
 from ..files.manifest import read_manifest
 from ..nodes.sheet import Sheet, sheet_of
 from . import compat
-from .access import copy_of
+from .access import copy_of, mesh_of, present
 from .card_material import sheet_node
 from .cards import card_material, card_modifier, flame_place
+from .firelight_links import firelight_of, tie
 from .images import read_pixels
-from .lamps import clear_animation, follow_sequence, new_lamp, set_keys
+from .lamps import clear_animation, follow_sequence, follow_visibility, new_lamp, set_keys
 from .placing import scene_fps
-from .stamps import discard, is_ours, set_unless_edited, stamp
+from .stamps import discard, set_unless_edited, stamp
 from .volumes import baked_settings, is_volume, played_version, summary_of, volume_data
 
 _STRENGTH = "fire_strength"
@@ -50,10 +51,6 @@ class _Glow:
         return np.r_[0, watts, 0]
 
 
-def firelight_of(fire: bpy.types.Object) -> bpy.types.Object | None:
-    return next((child for child in fire.children if is_ours(child, "firelight")), None)
-
-
 def _light_in_frames(sheet: Sheet) -> np.ndarray:
     """Linear light, of shape (frames, _CELL, _CELL, 3), bottom row first."""
     small = copy_of(sheet.image)
@@ -68,9 +65,9 @@ def _light_in_frames(sheet: Sheet) -> np.ndarray:
     return np.asarray(cells.reshape(-1, _CELL, _CELL, 3)[: sheet.frames])
 
 
-def _frame_on(card: Any) -> tuple[np.ndarray, np.ndarray]:
+def _frame_on(card: bpy.types.Object) -> tuple[np.ndarray, np.ndarray]:
     """A frame's bottom left corner and its size, in the card's X and Z."""
-    mesh = card.data
+    mesh = mesh_of(card)
     places = np.array([mesh.vertices[corner.vertex_index].co.xz for corner in mesh.loops])
     uvs = np.array([corner.vector for corner in mesh.uv_layers[0].uv])
     size = np.ptp(places, axis=0) / np.ptp(uvs, axis=0)
@@ -79,7 +76,7 @@ def _frame_on(card: Any) -> tuple[np.ndarray, np.ndarray]:
 
 def _card_glow(card: bpy.types.Object) -> _Glow:
     node = sheet_node(card_material(card))
-    if node is None or not (sheet := sheet_of(node.node_tree)).image or not cast(bpy.types.Mesh, card.data).uv_layers:
+    if node is None or not (sheet := sheet_of(node.node_tree)).image or not mesh_of(card).uv_layers:
         raise NoFlame(f"'{card.name}' shows no picture to take the light from.")
     light, (corner, size) = _light_in_frames(sheet), _frame_on(card)
     if not light.any():
@@ -125,17 +122,31 @@ def _follow_card(light: bpy.types.Light, card: bpy.types.Object, watts: np.ndarr
     set_keys(light, "energy", start + frames * step, repeat * watts[:, None], sheet.loops)
 
 
+def _new_lamp(scene: bpy.types.Scene, fire: bpy.types.Object, colour: np.ndarray, radius: float) -> bpy.types.Object:
+    lamp = new_lamp(f"{fire.name[:50]} Light", colour, radius)
+    stamp(lamp, "firelight")
+    lamp.parent = fire
+    editable = [item for item in fire.users_collection if not (item.library or item.override_library)]
+    for collection in editable or [present(scene.collection)]:
+        collection.objects.link(lamp)
+    follow_visibility(lamp, fire)
+    return lamp
+
+
+def _is_from_library(lamp: bpy.types.Object) -> bool:
+    return bool(lamp.library or lamp.override_library)
+
+
 def add_firelight(scene: bpy.types.Scene, fire: bpy.types.Object, strength: float = 1.0) -> bpy.types.Object:
     """A lamp that the fire already has stays, with the place, colour and radius that the user may have given it."""
     glow = _volume_glow(fire) if is_volume(fire) else _card_glow(fire)
     colour, radius = glow.colour / glow.colour.max(), 0.45 * math.sqrt(glow.areas.mean())
-    if (lamp := firelight_of(fire)) is None:
-        lamp = cast(bpy.types.Object, stamp(new_lamp(f"{fire.name[:50]} Light", colour, radius), "firelight"))
-        lamp.parent = fire
-        for collection in fire.users_collection:
-            collection.objects.link(lamp)
+    lamp = firelight_of(fire) or _new_lamp(scene, fire, colour, radius)
+    if _is_from_library(lamp):
+        raise InputError(f"'{lamp.name}' belongs to a library. Update it there, or make it local.")
+    tie(fire, lamp)
     light = cast(bpy.types.Light, lamp.data)
-    if light.users > 1:
+    if light.users > 1 or light.library:
         lamp.data = light = cast(bpy.types.Light, light.copy())
     lamp[_STRENGTH] = strength
     set_unless_edited(lamp, "location", glow.place)
@@ -160,7 +171,7 @@ def add_firelight_if_lit(scene: bpy.types.Scene, fire: bpy.types.Object) -> None
 
 def refresh_firelight(scene: bpy.types.Scene, fire: bpy.types.Object) -> None:
     """After a new bake. A lamp goes if no flame is left."""
-    if lamp := firelight_of(fire):
+    if (lamp := firelight_of(fire)) and not _is_from_library(lamp):
         try:
             add_firelight(scene, fire, float(lamp[_STRENGTH]))
         except NoFlame:

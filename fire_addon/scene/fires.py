@@ -1,132 +1,120 @@
-"""The baked fires of a scene: where each is kept on disk, and which cards or volumes play it."""
+"""The baked fires of a scene: which cards or volumes play each, and where its next bake may go.
+
+The user asks for a fire by its name or its folder. Its objects and its bake are tied by a random identity.
+"""
 
 import dataclasses
-import functools
-import itertools
 import json
-import os
-import time
-from collections.abc import Iterator
+import secrets
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NotRequired, TypedDict, cast
 
 import bpy
 
 from ..errors import InputError
-from ..settings.flames import FlameSettings
+from ..files.manifest import NAME, Owner
 from ..settings.presets import file_stem
-from ..settings.schema import as_values
-from .cards import card_material, is_card
-from .paths import absolute_path, stored_path
-from .services import user_folder
-from .volume_versions import bake_of
-from .volumes import is_volume, played_version, volume_data
+from .access import present
+from .bake_folders import automatic_folder, new_owner, numbered_folders, other_file, owner_of
+from .fire_stamps import baked_folder, identity_of, record_stamp, stamp_of
+from .paths import chosen_folder, is_same_place
 
-_STAMP, _VERSION = "fire_bake", 1
-
-
-class Stamp(TypedDict):
-    """What an object remembers of its bake."""
-
-    version: int
-    name: str
-    directory: str
-    folder: str
-    preset: str
-    settings: str  # as JSON
-    obstacles: NotRequired[bpy.types.Collection | None]
+_RECENT = "fire_recent_fires"  # on a scene: the identities last baked or edited there, newest first, as JSON
+_MOST_RECENT = 200
 
 
-def unsaved_bakes() -> Path:
-    return user_folder() / "bakes"
+def _identity(obj: bpy.types.Object) -> str:
+    return identity_of(present(record_stamp(obj)))
 
 
-def bakes_beside(blend: Path) -> Path:
-    return blend.with_name(f"{blend.stem}_fire")
+def _stamped() -> list[bpy.types.Object]:
+    """Those that the user has not deleted."""
+    found = [obj for obj in bpy.data.objects if record_stamp(obj)]
+    collections = (*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes)) if found else ()
+    placed = {obj for collection in collections for obj in present(collection).objects}
+    return [obj for obj in found if obj in placed]
 
 
-def numbered_folders(first: Path) -> Iterator[Path]:
-    return itertools.chain([first], (first.with_name(f"{first.name}_{number}") for number in itertools.count(2)))
+def _recent(scene: bpy.types.Scene) -> list[str]:
+    return list(json.loads(scene.get(_RECENT, "[]")))
 
 
-@functools.cache
-def _unsaved_folder() -> Path:
-    return unsaved_bakes() / f"{time.strftime('%Y-%m-%d_%H%M%S')}_{os.getpid()}"
+def prefer_fire(scene: bpy.types.Scene, identity: str) -> None:
+    """Let this be the one that is meant, of several fires with one name."""
+    scene[_RECENT] = json.dumps([identity, *(other for other in _recent(scene) if other != identity)][:_MOST_RECENT])
 
 
-def forget_unsaved_folder() -> None:
-    """Each unsaved file gets a folder of its own, so that its bakes never replace another's."""
-    _unsaved_folder.cache_clear()
+def objects_of(scene: bpy.types.Scene, identity: str) -> list[bpy.types.Object]:
+    """The scene's cards and volumes of a fire, and then the copies that are in no scene, as instanced ones are."""
+    own = [obj for obj in scene.objects if (stamp := stamp_of(obj)) and identity_of(stamp) == identity]
+    in_scenes = {obj for each in bpy.data.scenes for obj in each.objects} if own else set()
+    loose = (obj for obj in (_stamped() if own else ()) if obj not in in_scenes and stamp_of(obj))
+    return own + [obj for obj in loose if _identity(obj) == identity]
 
 
 @dataclasses.dataclass(frozen=True)
 class Fire:
-    """A fire is known by the folder that the user chose for it, or else by its name."""
+    """What the user asks for: the fire in the folder that they chose, or else the one of that name."""
 
     name: str
     directory: str = ""
 
-    def folder(self) -> Path:
-        """Where the next bake goes."""
-        if self.directory.startswith("//") and not bpy.data.filepath:
-            raise InputError(f"The folder '{self.directory}' is relative to the .blend file. Save the file first.")
-        if self.directory:
-            return Path(os.path.normpath(Path(bpy.path.abspath(self.directory)).expanduser().absolute()))
-        parent = bakes_beside(Path(bpy.data.filepath)) if bpy.data.filepath else _unsaved_folder()
-        return parent / (file_stem(self.name)[:120] or "fire")
-
-    def folder_in(self, scene: bpy.types.Scene) -> Path:
-        """Like `folder`, but an automatic one is never that of another fire, such as a namesake in another scene."""
-        if self.directory:
-            return self.folder()
-        own = self.objects(scene)
-        shared = {card_material(obj) for obj in own if is_card(obj)}  # Cards that share one are baked as one.
-        others = (obj for obj in bpy.data.objects if stamp_of(obj) and obj.users_scene and obj not in own)
-        taken = {baked_folder(obj) for obj in others if is_volume(obj) or card_material(obj) not in shared}
-        return next(folder for folder in numbered_folders(self.folder()) if folder not in taken)
-
     def objects(self, scene: bpy.types.Scene) -> list[bpy.types.Object]:
         """The cards and volumes that play this fire: the first, and the user's copies of it."""
-        wanted = self.folder() if self.directory else None
+        wanted = chosen_folder(self.directory) if self.directory else None
 
-        def plays(obj: bpy.types.Object) -> bool:
+        def answers(obj: bpy.types.Object) -> bool:
             if not (stamp := stamp_of(obj)):
                 return False
-            same_folder = stamp["directory"] == self.directory or baked_folder(obj) == wanted
-            return same_folder and bool(self.directory or stamp["name"] == self.name)
+            if wanted:
+                return stamp["directory"] == self.directory or is_same_place(baked_folder(obj), wanted)
+            return not stamp["directory"] and stamp["name"] == self.name
 
-        return list(filter(plays, scene.objects))
+        found = {_identity(obj): obj for obj in scene.objects if answers(obj)}
+        chosen = [identity for identity in _recent(scene) if identity in found][:1] or list(found)
+        if len(chosen) > 1:
+            first, second, *_ = (obj.name for obj in found.values())
+            raise InputError(
+                f"'{first}' and '{second}' are different fires with the same {'folder' if wanted else 'name'}. "
+                "Select the one to update, and click Edit This Fire."
+            )
+        return objects_of(scene, chosen[0]) if chosen else []
+
+    def folder(self, objects: Sequence[bpy.types.Object]) -> Path:
+        """Where the next bake goes, given the fire's objects. An automatic folder is never another fire's."""
+        if self.directory:
+            return chosen_folder(self.directory)
+        first = automatic_folder(self.name)
+        last = baked_folder(objects[0]) if objects else first
+        if objects and last.parent == first.parent and not rival_in(last, objects):
+            return last
+        return next(folder for folder in numbered_folders(first) if self._is_free(folder, objects))
+
+    def _is_free(self, folder: Path, objects: Sequence[bpy.types.Object]) -> bool:
+        """What a fire of this very name has left behind, as after an undo or in a script's last run, is reused."""
+        owner = owner_of(folder)
+        return not rival_in(folder, objects) and (owner is None or owner["name"] == self.name)
 
 
-def stamp_of(obj: bpy.types.Object | None) -> Stamp | None:
-    if obj and obj.get(_STAMP) and not obj.library and (is_card(obj) or is_volume(obj)):
-        return cast(Stamp, obj[_STAMP])
-    return None
+def rival_in(folder: Path, objects: Sequence[bpy.types.Object]) -> str:
+    """Describes the fire whose bake is in `folder`, unless that belongs to `objects` alone or to nothing."""
+    if not (folder / NAME).exists():
+        return ""
+    owner, own = owner_of(folder), set(objects)
+    for obj in _stamped():
+        if obj not in own and (_identity(obj) == owner["id"] if owner else is_same_place(baked_folder(obj), folder)):
+            scenes = obj.users_scene
+            return f"'{obj.name}'" + (f" in the scene '{scenes[0].name}'" if scenes else "")
+    blend = other_file(owner, folder) if owner else None
+    return f"'{owner['name']}' in {blend}" if owner and blend else ""
 
 
-def baked_folder(obj: bpy.types.Object) -> Path:
-    """A volume's own path is the better guide, since Blender mends it on Save As."""
-    return bake_of(played_version(volume_data(obj))) if is_volume(obj) else absolute_path(obj[_STAMP]["folder"])
-
-
-def stamp_fire(
-    obj: bpy.types.Object,
-    fire: Fire,
-    folder: Path,
-    preset: str,
-    settings: FlameSettings,
-    obstacles: bpy.types.Collection | None,
-) -> None:
-    obj[_STAMP] = Stamp(
-        version=_VERSION,
-        name=fire.name,
-        directory=fire.directory,
-        folder=stored_path(folder),
-        preset=preset,
-        settings=json.dumps(as_values(settings)),
-    )
-    if obstacles:
-        obj[_STAMP]["obstacles"] = obstacles
+def next_owner(name: str, folder: Path, objects: Sequence[bpy.types.Object]) -> Owner:
+    """`objects` will play the next bake. If that leaves copies behind, as in another scene, they are two fires now."""
+    identity = present(record_stamp(objects[0])).get("id") if objects else None
+    if not identity or any(obj not in objects and _identity(obj) == identity for obj in _stamped()):
+        identity = secrets.token_hex(8)
+    return new_owner(identity, name, folder)
 
 
 def unused_name(scene: bpy.types.Scene, name: str) -> str:

@@ -2,7 +2,6 @@
 
 import math
 from pathlib import Path
-from typing import Any
 
 import bpy
 import numpy as np
@@ -10,8 +9,11 @@ from mathutils import Euler, Matrix
 
 from ..errors import InputError
 from ..settings.flames import FlameSettings
+from ..settings.relevance import idle_settings
+from ..settings.schema import specs
 from ..worker.requests import FlameSource
 from . import compat
+from .access import evaluated
 from .arrays import read_positions, read_triangles
 from .cards import card_modifier
 
@@ -27,17 +29,17 @@ def mesh_triangles(mesh: bpy.types.Mesh, matrix: np.ndarray) -> np.ndarray:
     return np.asarray(points[read_triangles(mesh)])
 
 
-def _world_triangles(obj: Any, depsgraph: Any) -> np.ndarray:
+def _world_triangles(obj: bpy.types.Object | None, depsgraph: bpy.types.Depsgraph) -> np.ndarray:
     if obj is None or obj.type not in SOLID_TYPES:
         raise InputError("The source is an object, but no mesh, curve or text object is chosen.")
-    evaluated = obj.evaluated_get(depsgraph)
-    mesh = evaluated.to_mesh()
+    result = evaluated(obj, depsgraph)
+    mesh = result.to_mesh()
     try:
         if mesh is None or not mesh.loop_triangles:
             raise InputError(f"'{obj.name}' has no faces, so it has no silhouette.")
-        return mesh_triangles(mesh, np.array(evaluated.matrix_world))
+        return mesh_triangles(mesh, np.array(result.matrix_world))
     finally:
-        evaluated.to_mesh_clear()
+        result.to_mesh_clear()
 
 
 def _view_of(triangles: np.ndarray) -> tuple[int, int]:
@@ -46,12 +48,12 @@ def _view_of(triangles: np.ndarray) -> tuple[int, int]:
     return max(_VIEWS, key=lambda axes: extent[list(axes)].prod() * (2.5 if axes == _FRONT else 1))
 
 
-def flat_triangles(obj: Any, depsgraph: Any) -> np.ndarray:
+def flat_triangles(obj: bpy.types.Object | None, depsgraph: bpy.types.Depsgraph) -> np.ndarray:
     triangles = _world_triangles(obj, depsgraph)
     return triangles[..., _view_of(triangles)]
 
 
-def matrix_over(obj: Any, depsgraph: Any, size: float) -> Matrix | None:
+def matrix_over(obj: bpy.types.Object | None, depsgraph: bpy.types.Depsgraph, size: float) -> Matrix | None:
     """Lays a bake, whose mask is `size` metres long, over the object's own shape. None if the object lies flat."""
     triangles = _world_triangles(obj, depsgraph)
     view, low, high = _view_of(triangles), triangles.min(axis=(0, 1)), triangles.max(axis=(0, 1))
@@ -73,7 +75,18 @@ def _blenders_fonts() -> list[str]:
     return [str(path) for stem in _FALLBACK_FONTS if folder for path in sorted(Path(folder).glob(f"{stem}*"))]
 
 
-def source_arguments(settings: FlameSettings, obj: Any, depsgraph: Any) -> FlameSource:
+def missing_files(settings: FlameSettings) -> list[str]:
+    """Of those that the fire reads."""
+    unused = idle_settings(settings) | ({"image"} if settings.source != "image" else set())
+    paths = (
+        getattr(settings, key) for key, spec in specs(settings).items() if spec.kind == "path" and key not in unused
+    )
+    return [path for path in paths if path and not Path(path).is_file()]
+
+
+def source_arguments(
+    settings: FlameSettings, obj: bpy.types.Object | None, depsgraph: bpy.types.Depsgraph
+) -> FlameSource:
     """Keyword arguments for the bake and draft jobs."""
     arguments: FlameSource = {}
     if settings.source == "object":

@@ -1,12 +1,10 @@
 """Where and when a new fire stands in the scene."""
 
-from typing import cast
-
 import bpy
 from mathutils import Vector
 
 from ..nodes.card import card as card_group
-from .access import present
+from .access import present, scene_of, view_layer_of
 from .modifiers import modifier_of
 
 
@@ -16,7 +14,7 @@ def scene_fps(scene: bpy.types.Scene) -> float:
 
 def lift_at_cursor(context: bpy.types.Context) -> float:
     """How far up a fire must stand to be seen, if the cursor is shut in a solid such as the default cube."""
-    scene, depsgraph = cast(bpy.types.Scene, context.scene), context.evaluated_depsgraph_get()
+    scene, depsgraph = scene_of(context), context.evaluated_depsgraph_get()
     start = scene.cursor.location
     if scene.camera is None:
         return 0.0
@@ -32,7 +30,7 @@ def lift_at_cursor(context: bpy.types.Context) -> float:
 
 def add_at_cursor(context: bpy.types.Context, obj: bpy.types.Object) -> None:
     """Put a new object in the active collection, and select it alone."""
-    scene, collection = cast(bpy.types.Scene, context.scene), context.collection
+    scene, collection = scene_of(context), context.collection
     if collection is None or collection.library or collection.override_library:
         collection = scene.collection
     collection.objects.link(obj)
@@ -41,7 +39,7 @@ def add_at_cursor(context: bpy.types.Context, obj: bpy.types.Object) -> None:
 
 
 def select_alone(context: bpy.types.Context, obj: bpy.types.Object) -> None:
-    layer = cast(bpy.types.ViewLayer, context.view_layer)
+    layer = view_layer_of(context)
     if context.mode == "OBJECT" and obj.name in layer.objects:
         for other in layer.objects.selected[:]:
             other.select_set(False)

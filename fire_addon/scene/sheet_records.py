@@ -18,5 +18,9 @@ def remember_bake(image: bpy.types.Image, manifest: Manifest, folder: Path) -> N
     image.filepath_raw = stored_path(folder / SHEET)
 
 
+def has_record(image: bpy.types.Image) -> bool:
+    return bool(image.get(_RECORD))
+
+
 def record_of(image: bpy.types.Image) -> Manifest | None:
-    return checked_manifest(json.loads(image[_RECORD]), Path(image.name)) if image.get(_RECORD) else None
+    return checked_manifest(json.loads(image[_RECORD]), Path(image.name)) if has_record(image) else None

@@ -9,7 +9,10 @@ from mathutils import Matrix
 from ..errors import InputError
 from ..files.manifest import read_manifest
 from . import cards, compat, soft_depth, volumes
-from .firelight import add_firelight_if_lit, firelight_of, refresh_firelight
+from .access import mesh_of, scene_of, view_layer_of
+from .fire_stamps import record_stamp
+from .firelight import add_firelight_if_lit, refresh_firelight
+from .firelight_links import LAMP, firelight_of
 from .placing import select_alone
 from .stamps import discard
 from .volumes import is_volume, volume_data
@@ -73,7 +76,7 @@ def _take_place(new: bpy.types.Object, old: bpy.types.Object) -> None:
     for name in _CARRIED:
         setattr(new, name, getattr(old, name))
     for key, value in old.items():
-        if not key.startswith("fire"):
+        if key == LAMP or not key.startswith("fire_"):
             new[key] = value
     _copy_animation(old, new)
     _set_start_and_lift(new, *_start_and_lift(old))
@@ -92,25 +95,50 @@ def _take_place(new: bpy.types.Object, old: bpy.types.Object) -> None:
     new.name = name
 
 
+def followers(objects: list[bpy.types.Object], as_volume: bool) -> list[bpy.types.Object]:
+    """Those of a fire's objects that a bake updates. A card whose material the user has parted from the rest stays."""
+    material = next((_material(obj) for obj in objects if not is_volume(obj)), None)
+    return [obj for obj in objects if as_volume or is_volume(obj) or _material(obj) == material]
+
+
+def refuse_edit_mode(objects: list[bpy.types.Object]) -> None:
+    if edited := next((obj for obj in objects if obj.mode == "EDIT"), None):
+        raise InputError(f"'{edited.name}' is in Edit Mode. Leave it, and try again.")
+
+
+def _other_cards(scene: bpy.types.Scene, objects: list[bpy.types.Object]) -> set[bpy.types.Object]:
+    """The cards that keep their sheet even if they share these objects' material: other fires', and other scenes'."""
+    elsewhere = {obj for other in bpy.data.scenes for obj in other.objects} - set(scene.objects)
+    return {obj for obj in bpy.data.objects if obj in elsewhere or record_stamp(obj)} - set(objects)
+
+
 def _show(
     context: bpy.types.Context, folder: Path, name: str, objects: list[bpy.types.Object]
 ) -> list[bpy.types.Object]:
-    """Returns those that now play the bake. A card whose material the user has parted from the rest does not."""
+    """Returns those that now play the bake."""
     if is_volume(objects[0]):
-        volumes.show_volume(cast(bpy.types.Scene, context.scene), folder, name, objects)
+        volumes.show_volume(scene_of(context), folder, name, objects)
         return objects
-    card = cards.show_bake(context, read_manifest(folder), folder, name, objects[0])
+    card = cards.show_bake(
+        context, read_manifest(folder), folder, name, objects[0], _other_cards(scene_of(context), objects)
+    )
     return [card, *(obj for obj in objects[1:] if _material(obj) == _material(card))]
 
 
 def _new_object(
-    context: bpy.types.Context, folder: Path, name: str, as_volume: bool, material: bpy.types.Material | None = None
+    context: bpy.types.Context,
+    folder: Path,
+    name: str,
+    as_volume: bool,
+    material: bpy.types.Material | None,
+    copies: list[bpy.types.Object],
 ) -> bpy.types.Object:
+    """It shares its `material` with the fire's other cards, which are `copies`."""
     obj = volumes.new_volume(context, name) if as_volume else cards.new_card(context, name)
     try:
         if material:
-            cast(bpy.types.Mesh, obj.data).materials.append(material)
-        return _show(context, folder, name, [obj])[0]
+            mesh_of(obj).materials.append(material)
+        return _show(context, folder, name, [obj] if as_volume else [obj, *copies])[0]
     except Exception:
         discard([obj])
         raise
@@ -125,15 +153,14 @@ def show_fire(
     to_world: Matrix | None = None,
 ) -> list[bpy.types.Object]:
     """Let a fire's objects play the bake in `folder`, or add its first. The first then stands at `to_world`."""
-    scene = cast(bpy.types.Scene, context.scene)
+    scene = scene_of(context)
     same = [obj for obj in objects if is_volume(obj) == as_volume]
-    if edited := next((obj for obj in objects if obj.mode == "EDIT"), None):
-        raise InputError(f"'{edited.name}' is in Edit Mode. Leave it, and try again.")
+    refuse_edit_mode(objects)
     shown = _show(context, folder, name, same) if same else []
     new_volumes = []
     for old in [obj for obj in objects if obj not in same] if objects else [None]:
         material = (old.get(_OTHER_MATERIAL) if old else None) or (_material(shown[0]) if shown else None)
-        shown.append(new := _new_object(context, folder, name, as_volume, material))
+        shown.append(new := _new_object(context, folder, name, as_volume, material, shown))
         if old:
             _take_place(new, old)
         if as_volume:
@@ -141,7 +168,7 @@ def show_fire(
     soft_depth.refresh(scene)
     if to_world:
         stand_at(scene, shown[0], to_world)
-    cast(bpy.types.ViewLayer, context.view_layer).update()  # A lamp's power follows its fire's scale.
+    view_layer_of(context).update()  # A lamp's power follows its fire's scale.
     if len(shown) > len(same):
         select_alone(context, shown[-1])
     for obj in shown:

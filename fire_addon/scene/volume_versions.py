@@ -1,10 +1,12 @@
 """The files that a Volume object plays.
 
 Blender remembers the grids of a path until it quits, so every bake needs a new one. A version is a folder of hard
-links to one bake's volume, with its manifest. It never changes, so undo and saved files still find what they played.
+links to one bake's volume, with its manifest and its sheet. It never changes, so undo and saved files still find what
+they played.
 """
 
 import contextlib
+import hashlib
 import os
 import secrets
 import shutil
@@ -13,14 +15,18 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..files import manifest
+from ..files.bake import SHEET
 from ..files.volume import volume_name
+from .bake_folders import bakes_beside
+from .paths import is_same_place, relative_path
 
 VERSIONS = "versions"
 _SAVED_BY = ".saved"  # the suffix of an empty file that is named after a .blend file which plays the version
 
 
 def _volume_files(folder: Path) -> list[str]:
-    return [*map(volume_name, range(manifest.read_manifest(folder).frames)), manifest.NAME]
+    sheet = [SHEET] if (folder / SHEET).is_file() else []
+    return [*map(volume_name, range(manifest.read_manifest(folder).frames)), *sheet, manifest.NAME]
 
 
 def link_files(source: Path, target: Path, names: Iterable[str]) -> None:
@@ -58,19 +64,26 @@ def new_version(source: Path, bake: Path) -> Path:
     return version
 
 
-def mark_saved(played: Collection[Path], blend_name: str) -> None:
+def _mark_name(bake: Path, blend: Path) -> str:
+    """Files of one name in two folders, as after a Save As, must not share a mark."""
+    if bake.parent == bakes_beside(blend):
+        return f"{blend.name}{_SAVED_BY}"
+    return f"{blend.name}.{hashlib.sha256(os.fsencode(relative_path(blend, bake))).hexdigest()[:8]}{_SAVED_BY}"
+
+
+def mark_saved(played: Collection[Path], blend: Path) -> None:
     """Note which versions a saved .blend file plays, so that no later bake deletes them."""
     for bake in {bake_of(version) for version in played}:
         for version in versions_of(bake):
             with contextlib.suppress(OSError):  # Nobody can bake into a folder that is read-only.
-                mark = version / f"{blend_name}{_SAVED_BY}"
+                mark = version / _mark_name(bake, blend)
                 mark.touch() if version in played else mark.unlink(missing_ok=True)
 
 
 def prune(bake: Path, played: Collection[Path]) -> None:
     """Delete the versions that nothing plays: only the files that their manifests list."""
     for version in versions_of(bake):
-        if version not in played and not any(version.glob(f"*{_SAVED_BY}")):
+        if not any(is_same_place(version, other) for other in played) and not any(version.glob(f"*{_SAVED_BY}")):
             with contextlib.suppress(OSError, InputError):
                 for name in _volume_files(version):
                     (version / name).unlink(missing_ok=True)

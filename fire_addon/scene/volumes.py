@@ -1,5 +1,6 @@
 """Volume objects that play a bake's VDB sequence."""
 
+import contextlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import cast
@@ -13,16 +14,22 @@ from ..nodes.volume import DENSITY
 from ..settings.flames import FlameSettings
 from ..settings.schema import specs, updated
 from . import compat, volume_material
+from .access import scene_of
 from .paths import absolute_path, stored_path
 from .placing import add_at_cursor, lift_at_cursor, scene_fps
 from .stamps import is_ours, set_unless_edited, stamp
 from .volume_versions import bake_of, new_version, prune, versions_of
 
-_FPS, _GRIDS, _MODE = "fire_fps", "fire_grids", "fire_mode"
+_FPS, _GRIDS, _MODE, _STANDS_IN = "fire_fps", "fire_grids", "fire_mode", "fire_stands_in"
 
 
 def is_volume(obj: bpy.types.Object | None) -> bool:
     return obj is not None and obj.type == "VOLUME" and is_ours(obj.data, "volume")
+
+
+def plays_bake(obj: bpy.types.Object) -> bool:
+    """Like `is_volume`, but it may be linked."""
+    return obj.type == "VOLUME" and volume_data(obj).get(_GRIDS) is not None
 
 
 def volume_data(obj: bpy.types.Object) -> bpy.types.Volume:
@@ -34,11 +41,11 @@ def own_volumes() -> list[bpy.types.Volume]:
 
 
 def played_version(volume: bpy.types.Volume) -> Path:
-    return absolute_path(volume.filepath).parent.parent
+    return absolute_path(volume.filepath, volume.library).parent.parent
 
 
 def has_files(volume: bpy.types.Volume) -> bool:
-    return absolute_path(volume.filepath).is_file()
+    return absolute_path(volume.filepath, volume.library).is_file()
 
 
 def has_grid(volume: bpy.types.Volume, name: str) -> bool:
@@ -72,7 +79,7 @@ def material_of(obj: bpy.types.Object) -> bpy.types.Material | None:
 
 
 def new_volume(context: bpy.types.Context, name: str) -> bpy.types.Object:
-    scene, lift = cast(bpy.types.Scene, context.scene), lift_at_cursor(context)
+    scene, lift = scene_of(context), lift_at_cursor(context)
     volume = stamp(bpy.data.volumes.new(name), "volume")
     volume.frame_start = scene.frame_start
     obj = bpy.data.objects.new(name, volume)
@@ -89,7 +96,7 @@ def _play(volume: bpy.types.Volume, version: Path, manifest: Manifest) -> None:
         volume.sequence_mode = volume[_MODE] = mode  # type: ignore[assignment]
     volume.is_sequence, volume.frame_duration = True, manifest.frames
     volume.filepath = stored_path(version / volume_name(0))
-    volume[_GRIDS] = " ".join(grids)
+    volume[_GRIDS], volume[_STANDS_IN] = " ".join(grids), False
     volume.velocity_unit = "SECOND"  # Blender finds the grid by its name.
 
 
@@ -127,7 +134,7 @@ def show_volume(scene: bpy.types.Scene, folder: Path, name: str, objects: Sequen
     grids = summary_of(manifest, folder).grids
     settings, version = baked_settings(manifest), new_version(folder, folder)
     # What played until now stays too, for an undo.
-    prune(folder, {version, *map(played_version, own_volumes())})
+    prune(folder, {version, *(played_version(volume) for volume in bpy.data.volumes if volume.users)})
     _part_from_others(objects)
     for obj in objects:
         obj.delta_scale = (1 / scene.unit_settings.scale_length,) * 3
@@ -142,7 +149,14 @@ def replace_pruned_versions() -> None:
     """After an undo that reaches back past the versions that are kept, play the oldest that is left."""
     for volume in own_volumes():
         if not has_files(volume) and (left := versions_of(bake_of(played_version(volume)))):
-            _play(volume, left[0], read_manifest(left[0]))
+            with contextlib.suppress(InputError):  # The panel says that the files are missing.
+                _play(volume, left[0], read_manifest(left[0]))
+                volume[_STANDS_IN] = True
+
+
+def stands_in(volume: bpy.types.Volume) -> bool:
+    """Whether it plays a later bake than that of its undo step."""
+    return bool(volume.get(_STANDS_IN))
 
 
 def suit_engines(scene: bpy.types.Scene, summary: VolumeSummary) -> list[str]:

@@ -1,35 +1,39 @@
 """The Export panel and its parts."""
 
 from pathlib import Path
-from typing import Any
+
+import bpy
 
 from ...errors import InputError
-from ...files import manifest
 from ...files.engines.description import MANIFEST
+from ...scene.access import present
 from ...settings.export import FORMATS
 from ...settings.layout import checked_grid
 from ..operators import JobOperator, draw_job_button
-from ..panels import FirePanel, draw_message
+from ..panels import FirePanel, draw_message, set_arguments
 from .burn_operators import selected_burnables
-from .options import chosen_export
-from .places import bake_to_export, burn_map_folder, export_folder
+from .options import burn_map_properties, chosen_export, chosen_footage, export_properties, footage_properties
+from .places import bake_to_export, export_folder, next_burn_map_folder
 
 
-def _draw_open(layout: Any, folder: Path, is_there: bool) -> None:
+def _draw_open(layout: bpy.types.UILayout, folder: Path, is_there: bool) -> None:
     button = layout.row(align=True)
     button.enabled = is_there
-    button.operator("wm.path_open", text="", icon="FILE_FOLDER").filepath = str(folder)
+    set_arguments(button.operator("wm.path_open", text="", icon="FILE_FOLDER"), filepath=str(folder))
 
 
-def _draw_export(layout: Any, context: Any) -> None:
+def _draw_export(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
     """Says what the button would export, or why it would fail."""
     export, bake = chosen_export(context), bake_to_export(context)
-    if not (bake / manifest.NAME).exists():
+    if bake is None:
         draw_message(layout, context, "Bake Fire will write the engine's files too.")
         return
-    baked, out = manifest.read_manifest(bake), export_folder(context, bake, export)
+    baked, out = present(bake.manifest), export_folder(context, bake, export)
     columns, rows = checked_grid(export, baked.frames, baked.width, baked.height)
-    layout.label(text=f"{bake.name}: {baked.frames} frames, {columns} x {rows}", icon="IMAGE_DATA", translate=False)
+    summary = f"{bake.folder.name}: {baked.frames} frames, {columns} x {rows}"
+    layout.label(text=summary, icon="IMAGE_DATA", translate=False)
+    if not bake.is_in_folder:
+        draw_message(layout, context, f"{bake.loss()}, so the fire's own sheet will be exported.")
     row = layout.row(align=True)
     row.scale_y = 1.3
     draw_job_button(row, "fire.export", icon="EXPORT")
@@ -39,8 +43,8 @@ def _draw_export(layout: Any, context: Any) -> None:
 class FIRE_PT_export(FirePanel):
     bl_label, bl_order, bl_options = "Export", 15, {"DEFAULT_CLOSED"}
 
-    def draw(self, context: Any) -> None:
-        layout, export = self.form(), context.scene.fire.export
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, export = self.form(), export_properties(context)
         layout.prop(export, "target")
         split = layout.split(factor=0.4)
         split.alignment = "RIGHT"
@@ -52,7 +56,7 @@ class FIRE_PT_export(FirePanel):
         column = layout.column(align=True)
         column.prop(export, "motion")
         column.prop(export, "data")
-        if export.target == "BLENDER":
+        if not chosen_export(context).for_engine:
             draw_message(layout, context, "The next Bake Fire uses these.")
             return
         layout.prop(export, "name", placeholder="As the bake")
@@ -71,22 +75,22 @@ class FIRE_PT_export_sheet(_Part):
     bl_label, bl_order = "Sheet", 31
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
-        return bool(context.scene.fire.export.target != "BLENDER")
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return chosen_export(context).for_engine
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: bpy.types.Context) -> None:
         layout = self.form()
         for key in "max_size", "shrink", "power_of_two", "trim", "border", "columns", "alpha":
-            layout.prop(context.scene.fire.export, key)
+            layout.prop(export_properties(context), key)
 
 
 class FIRE_PT_export_footage(_Part):
     bl_label, bl_order = "Your Own Footage", 32
 
-    def draw(self, context: Any) -> None:
-        layout, footage = self.form(), context.scene.fire.footage
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, footage = self.form(), footage_properties(context)
         layout.prop(footage, "loop")
-        if footage.loop in ("CROSS_FADE", "BURN_THROUGH"):
+        if chosen_footage(context).loop in ("cross_fade", "burn_through"):
             layout.prop(footage, "overlap")
         for key in "fps", "frame_height", "clear_black":
             layout.prop(footage, key)
@@ -98,16 +102,16 @@ class FIRE_PT_export_footage(_Part):
 class FIRE_PT_export_burn(_Part):
     bl_label, bl_order = "Burn Maps", 33
 
-    def draw(self, context: Any) -> None:
-        layout, burn_map = self.form(), context.scene.fire.burn_map
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, burn_map = self.form(), burn_map_properties(context)
         if not selected_burnables(context):
             draw_message(layout, context, "Select a burnable object.")
             return
         layout.prop(burn_map, "size")
         layout.prop(burn_map, "directory", placeholder="With the bakes")
         try:
-            folder = burn_map_folder(context)
-        except InputError as error:
+            folder = next_burn_map_folder(context)
+        except (InputError, OSError) as error:
             draw_message(layout, context, str(error), "ERROR")
             return
         row = layout.row(align=True)

@@ -1,17 +1,16 @@
 """Baking fire."""
 
-from typing import Any
-
 import bpy
 
-from . import bake, handlers, panels, preset_operators, properties, volume_panel
+from . import bake, editing, handlers, panels, preset_operators, properties, volume_panel
 from .draft import DRAFT
 from .gallery import GALLERY
 
 CLASSES: tuple[type, ...] = (
-    properties.FireFlame, *bake.CLASSES, *preset_operators.CLASSES, *panels.CLASSES, *volume_panel.CLASSES,
+    properties.FireFlame, *bake.CLASSES, *editing.CLASSES, *preset_operators.CLASSES, *panels.CLASSES,
+    *volume_panel.CLASSES,
 )  # fmt: skip
-SCENE_PROPERTIES: dict[str, Any] = {"flame": bpy.props.PointerProperty(type=properties.FireFlame)}
+SCENE_PROPERTIES: dict[str, object] = {"flame": bpy.props.PointerProperty(type=properties.FireFlame)}
 
 
 def attach() -> None:

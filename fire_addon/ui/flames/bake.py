@@ -1,29 +1,30 @@
-"""Bake Fire, and the operators that go back to a fire or start another."""
+"""Bake Fire."""
 
 import json
-from typing import Any, cast
 
 import bpy
 
-from ...errors import FireError, InputError
+from ...errors import InputError
 from ...files.manifest import Manifest, read_manifest
-from ...nodes.volume import VELOCITY
 from ...scene import cards, obstacles, volumes
-from ...scene.fires import Fire, stamp_fire, stamp_of, unused_name
+from ...scene.access import scene_of
+from ...scene.fire_stamps import FIRE, STAMP_VERSION, FireStamp, identity_of, stamp_of
+from ...scene.fires import Fire, next_owner, objects_of, prefer_fire, rival_in
 from ...scene.flame_sources import lay_flat, source_arguments
+from ...scene.paths import stored_path
 from ...scene.placing import scene_fps
 from ...scene.services import worker
-from ...scene.showing import show_fire
+from ...scene.showing import followers, refuse_edit_mode, show_fire
 from ...settings.flames import FlameSettings
-from ...settings.schema import specs, updated
+from ...settings.schema import as_values, specs, updated
 from ...worker.client import Job
 from ...worker.requests import BakeFlames
 from ...worker.results import Written
 from ..export.options import chosen_export
-from ..operators import ONCE, FireOperator, JobOperator
-from ..properties import write_settings
+from ..operators import ONCE
 from ..viewport import show_materials
 from . import state
+from .arrival import PatientOperator, find_again, in_scene
 from .draft import DRAFT
 from .gallery import library
 from .properties import DISPLAYS
@@ -31,7 +32,7 @@ from .properties import DISPLAYS
 _SIZES = ("width", "height", "frames")
 
 
-class FIRE_OT_bake(JobOperator[Written]):
+class FIRE_OT_bake(PatientOperator):
     bl_idname = "fire.bake"
     bl_label = "Bake Fire"
     bl_description = "Bake the fire to disk, and play it as a card or a volume at the 3D cursor. Esc cancels"
@@ -54,9 +55,11 @@ class FIRE_OT_bake(JobOperator[Written]):
 
     def _read_choices(self, context: bpy.types.Context) -> None:
         """An argument that is left out takes the panel's value."""
-        given: Any = self.properties
+        given = self.properties
         flame, fire = state.flame_properties(context), state.chosen_fire(context)
         settings, name, self._preset = state.chosen_settings(context), fire.name, flame.preset_key
+        typed = {key: getattr(flame, key) for key, spec in specs(settings).items() if spec.kind == "path"}
+        self._paths = {key: path for key, path in typed.items() if path.startswith("//") and not given.preset}
         if given.preset:
             preset = library().load(given.preset)
             settings, name, self._preset = preset.settings, preset.label, preset.key
@@ -66,28 +69,45 @@ class FIRE_OT_bake(JobOperator[Written]):
         display, blurs = (
             getattr(given if given.is_property_set(key) else flame, key) for key in ("display", "motion_blur")
         )
+        self._export = chosen_export(context)
         self._is_volume = display == "VOLUME"
         self._has_velocity = self._is_volume and blurs
 
     def _read_obstacles(self, context: bpy.types.Context) -> obstacles.Obstacles:
         collection = state.chosen_obstacles(context, self._settings)
         self._obstacles = collection.session_uid if collection else None
+        self._obstacle_count = len(obstacles.members(collection))
         self._place = state.source_place(context, self._settings)
         place = self._place or state.fire_place(context, self._fire)
         found = obstacles.read_obstacles(collection, context.evaluated_depsgraph_get(), place)
-        if found.triangles and not self._fire.objects(state.scene_of(context)):
+        if found.triangles and not self._first:
             self._place = place  # even if the cursor moves meanwhile
         return found
 
+    def _find_fire(self, scene: bpy.types.Scene) -> None:
+        """A click never replaces another fire's bake. A script, or Bake Over It, may."""
+        fire, objects = self._fire, self._fire.objects(scene)
+        refuse_edit_mode(objects)
+        is_click = self.options.is_invoke and not self.properties.directory
+        if is_click and (conflict := state.folder_conflict(fire, objects)):
+            raise InputError(conflict)
+        self._scene, self._folder = scene.session_uid, fire.folder(objects)
+        self._replaced = rival_in(self._folder, objects)
+        self._owner = next_owner(fire.name, self._folder, followers(objects, self._is_volume))
+        stamp = stamp_of(objects[0]) if objects else None
+        self._identity, self._first = identity_of(stamp) if stamp else "", objects[0].session_uid if objects else None
+
     def start(self, context: bpy.types.Context) -> Job[Written]:
         self._read_choices(context)
-        scene, settings = state.scene_of(context), self._settings
+        scene, settings = scene_of(context), self._settings
         if self._is_volume:
             settings = state.at_scene_rate(settings, scene, keep_frames=self.properties.is_property_set("frames"))
         state.check_bake(settings, self._is_volume)
-        self._scene, self._folder = scene.session_uid, self._fire.folder_in(scene)
+        self._find_fire(scene)
         self._fps = scene_fps(scene)
-        source_object = state.flame_properties(context).source_object
+        source_object = state.flame_properties(context).source_object if settings.source == "object" else None
+        self._source = source_object.session_uid if source_object else None
+        self._source_name = source_object.name if source_object else ""
         source = source_arguments(settings, source_object, context.evaluated_depsgraph_get())
         solids, self._left_out = self._read_obstacles(context)
         DRAFT.stop()
@@ -95,7 +115,8 @@ class FIRE_OT_bake(JobOperator[Written]):
             BakeFlames(
                 settings=settings,
                 folder=self._folder,
-                export=chosen_export(context),
+                export=self._export,
+                owner=self._owner,
                 obstacles=solids,
                 volume=self._is_volume,
                 velocity=self._has_velocity,
@@ -103,16 +124,43 @@ class FIRE_OT_bake(JobOperator[Written]):
             )
         )
 
+    def _stamp(self) -> FireStamp:
+        return FireStamp(
+            version=STAMP_VERSION,
+            id=self._owner["id"],
+            name=self._fire.name,
+            directory=self._fire.directory,
+            folder=stored_path(self._folder),
+            preset=self._preset,
+            settings=json.dumps(as_values(self._settings)),
+            export=json.dumps(as_values(self._export)),
+            paths=self._paths,
+            obstacles=find_again(bpy.data.collections, self._obstacles),
+            obstacle_count=self._obstacle_count,
+            source=find_again(bpy.data.objects, self._source),
+            source_name=self._source_name,
+        )
+
     def _show(self, context: bpy.types.Context) -> None:
-        scene, fire = state.scene_of(context), self._fire
-        shown = show_fire(context, self._folder, fire.name, fire.objects(scene), self._is_volume, self._place)
+        scene, fire = scene_of(context), self._fire
+        # An undo may have brought back an earlier state of the fire, or taken it away.
+        objects = objects_of(scene, self._identity) or self._restored(scene)
+        shown = show_fire(
+            context, self._folder, fire.name, followers(objects, self._is_volume), self._is_volume, self._place
+        )
         if self._place and self._settings.source == "object" and not self._is_volume:
             lay_flat(shown[0], self._settings.size / scene.unit_settings.scale_length)
-        collection = next((item for item in bpy.data.collections if item.session_uid == self._obstacles), None)
+        stamp = self._stamp()
         for obj in shown:
             if self._is_volume:
                 volumes.note_rate(volumes.volume_data(obj), self._fps)
-            stamp_fire(obj, fire, self._folder, self._preset, self._settings, collection)
+            obj.pop(FIRE, None)  # Blender would merge the two.
+            obj[FIRE] = stamp
+        prefer_fire(scene, self._owner["id"])
+
+    def _restored(self, scene: bpy.types.Scene) -> list[bpy.types.Object]:
+        first = find_again(scene.objects, self._first)
+        return objects_of(scene, identity_of(stamp)) if (stamp := stamp_of(first)) else []
 
     def _suit_engines(self, scene: bpy.types.Scene, manifest: Manifest) -> None:
         if manifest.volume:
@@ -124,15 +172,14 @@ class FIRE_OT_bake(JobOperator[Written]):
             )
 
     def finish(self, context: bpy.types.Context, result: Written) -> None:
-        scene = next((scene for scene in bpy.data.scenes if scene.session_uid == self._scene), None)
-        if scene is None:
-            raise FireError(f"The scene was deleted during the bake. The files are in {self._folder}.")
         manifest = read_manifest(self._folder)
-        self._suit_engines(scene, manifest)
-        with context.temp_override(**({} if scene == context.scene else {"scene": scene})):  # type: ignore[arg-type]
-            self._show(bpy.context)
+        with in_scene(context, self._scene, self._folder) as there:
+            self._suit_engines(scene_of(there), manifest)
+            self._show(there)
         show_materials(context, with_lamps=self._is_volume)
         self.report({"INFO"}, f"Baked {manifest.frames} frames into {self._folder}")
+        if self._replaced:
+            self.report({"WARNING"}, f"This replaced the bake of {self._replaced}, which keeps its own sheet or volume")
         if self._left_out:
             names = ", ".join(f"'{name}'" for name in self._left_out[:5])
             self.report({"WARNING"}, f"These obstacles are disabled or have no faces, and were left out: {names}")
@@ -140,43 +187,4 @@ class FIRE_OT_bake(JobOperator[Written]):
             self.report({"WARNING"}, warning)
 
 
-class FIRE_OT_new_fire(FireOperator):
-    bl_idname = "fire.new_fire"
-    bl_label = "New Fire"
-    bl_description = "Keep these settings under a new name, so that the next bake adds a fire and replaces none"
-
-    def run(self, context: bpy.types.Context) -> None:
-        flame = state.flame_properties(context)
-        flame.fire_name, flame.directory = unused_name(state.scene_of(context), state.chosen_fire(context).name), ""
-
-
-class FIRE_OT_edit_fire(FireOperator):
-    bl_idname = "fire.edit_fire"
-    bl_label = "Edit This Fire"
-    bl_description = "Load the settings that the active fire was baked with, so that the next bake updates it"
-
-    def run(self, context: bpy.types.Context) -> None:
-        obj, flame = cast(bpy.types.Object, context.object), state.flame_properties(context)
-        if not (stamp := stamp_of(obj)):
-            raise InputError("The active object is not a baked fire's card or volume.")
-        write_settings(flame, updated(FlameSettings(), json.loads(stamp["settings"]), obj.name))
-        flame.fire_name, flame.directory, flame.preset_key = stamp["name"], stamp["directory"], stamp["preset"]
-        flame.display, flame.obstacles = "VOLUME" if volumes.is_volume(obj) else "CARD", stamp.get("obstacles")
-        if volumes.is_volume(obj):
-            flame.motion_blur = volumes.has_grid(volumes.volume_data(obj), VELOCITY)
-
-
-class FIRE_OT_use_obstacles(FireOperator):
-    bl_idname = "fire.use_obstacles"
-    bl_label = "Use Selected"
-    bl_description = "Let the fire flow round the selected objects. They stay in their own collections too"
-
-    def run(self, context: bpy.types.Context) -> None:
-        chosen = list(filter(obstacles.can_block, context.selected_objects or ()))
-        if not chosen:
-            raise InputError("Select the meshes, curves, text or instances that the fire should flow round.")
-        name = f"{state.chosen_fire(context).name[:50]} Obstacles"
-        state.flame_properties(context).obstacles = obstacles.new_collection(name, chosen)
-
-
-CLASSES = (FIRE_OT_bake, FIRE_OT_new_fire, FIRE_OT_edit_fire, FIRE_OT_use_obstacles)
+CLASSES = (FIRE_OT_bake,)

@@ -1,13 +1,14 @@
 """The draft in the panel. Drawing the panel asks for it, so a closed panel costs nothing."""
 
 import time
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import bpy
 import bpy.utils.previews
 import numpy as np
 
 from ...errors import Cancelled, FireError, explain
+from ...scene.access import present
 from ...scene.flame_sources import source_arguments
 from ...scene.obstacles import members, read_obstacles
 from ...scene.services import worker
@@ -49,10 +50,10 @@ def _subject(context: bpy.types.Context) -> _Subject:
         settings = state.as_volume_shows(settings)
     source = obstacles = None
     if obj and settings.source == "object":
-        source = obj.session_uid, obj.matrix_world.copy(), obj.dimensions[:]
+        source = obj.session_uid, obj.matrix_world.copy(), DRAFT.shape_edits
     if solids := members(state.chosen_obstacles(context, settings)):
         places = [(solid.session_uid, solid.matrix_world.copy()) for solid in solids]
-        obstacles = places, state.fire_place(context, state.chosen_fire(context)), DRAFT.obstacle_edits
+        obstacles = places, state.fire_place(context, state.chosen_fire(context)), DRAFT.shape_edits
     return _Subject(settings, source, obstacles)
 
 
@@ -69,10 +70,10 @@ class Draft:
     def __init__(self) -> None:
         self.frames: np.ndarray | None = None
         self.problem = ""
-        self.obstacle_edits = 0  # counts changes to the obstacles' shapes
+        self.shape_edits = 0  # counts changes to the shapes of the source and the obstacles
         self.job: Job[DraftFrames] | None = None
-        self._asked: tuple[Any, int] = (None, 0)  # the subject and the number of frames of the last job
-        self._icons: Any = None
+        self._asked: tuple[_Subject | None, int] = (None, 0)  # the subject and the number of frames of the last job
+        self._icons: bpy.utils.previews.ImagePreviewCollection | None = None
         self._fps, self._drawn_at = 30.0, 0.0
         self._timer = self._tick  # Blender knows a timer by identity.
 
@@ -81,7 +82,7 @@ class Draft:
         self._drawn_at = time.monotonic()
         if not bpy.app.timers.is_registered(self._timer):
             bpy.app.timers.register(self._timer)
-        if self.frames is None:
+        if self.frames is None or self._icons is None:
             return 0
         index = int(self._drawn_at * self._fps) % len(self.frames) if playing else len(self.frames) // 2
         return int(self._icons[str(index)].icon_id)
@@ -101,7 +102,7 @@ class Draft:
         self._icons, self.frames, self._asked = None, None, (None, 0)
 
     def _tick(self) -> float | None:
-        context: Any = bpy.context
+        context = bpy.context
         was_busy = self.job is not None
         try:
             self._follow(context)
@@ -110,23 +111,26 @@ class Draft:
         except (FireError, OSError) as error:
             self.problem, self._asked, was_busy = str(explain(error)), (self._asked[0], _MOST_FRAMES), True
         is_watched = time.monotonic() - self._drawn_at < _IDLE_AFTER
-        is_playing = is_watched and context.scene.fire.flame.play_draft and self.frames is not None
+        is_playing = is_watched and state.flame_properties(context).play_draft and self.frames is not None
         if was_busy or is_playing:
             redraw_sidebars()
         return _TICK if self.job or is_watched else None
 
-    def _follow(self, context: Any) -> None:
+    def _follow(self, context: bpy.types.Context) -> None:
         subject = _subject(context)
-        is_stale, is_quick = subject != self._asked[0], subject[0].solver != "volume"
+        is_stale, is_quick = subject != self._asked[0], subject.settings.solver != "volume"
         if self.job and self.job.poll():
             job, self.job = self.job, None
-            self._take(job.wait()["frames"], self._asked[0][0].fps)
+            self._take(job.wait()["frames"], present(self._asked[0]).settings.fps)
         # A still is always let finish, so that a dragged slider shows something all the way.
         if self.job and is_stale and self._asked[1] > 1:
             self.stop()
         if self.job or JobOperator.running or not (is_stale or self._asked[1] == 1):
             return
-        settings, has_still = subject[0], subject[0].loop != "none" and subject[0].source != "fireball"
+        settings, has_still = (
+            subject.settings,
+            subject.settings.loop != "none" and subject.settings.source != "fireball",
+        )
         self._asked = subject, 1 if is_stale and is_quick and has_still else _MOST_FRAMES
         self.job = worker().submit(draft_request(context, settings, self._asked[1]))
 
@@ -136,8 +140,9 @@ class Draft:
         self.frames, self._fps, self.problem = on_backdrop(frames), fps, ""
         for index, frame in enumerate(self.frames):
             icon = self._icons.get(str(index)) or self._icons.new(str(index))
-            icon.image_size = SIDE, SIDE
-            icon.image_pixels.foreach_set(np.ascontiguousarray(frame[::-1]).view(np.int32).ravel())
+            icon.image_size = SIDE, SIDE  # type: ignore[assignment]
+            pixels = np.ascontiguousarray(frame[::-1]).view(np.int32).ravel()
+            icon.image_pixels.foreach_set(pixels)  # type: ignore[arg-type]
 
 
 DRAFT = Draft()

@@ -2,7 +2,6 @@
 
 import time
 from pathlib import Path
-from typing import Any
 
 import bpy.utils.previews
 
@@ -28,7 +27,7 @@ class Gallery:
         self.presets: dict[str, Preset[FlameSettings]] = {}
         self.problems: list[str] = []
         self.items: list[tuple[str, str, str, int, int]] = []  # Blender needs these strings kept alive.
-        self._icons: Any = None
+        self._icons: bpy.utils.previews.ImagePreviewCollection | None = None
         self._files: list[tuple[Path, float]] = []
         self._looked_at = -_SECONDS_BETWEEN_LOOKS
 

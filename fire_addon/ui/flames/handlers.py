@@ -1,59 +1,85 @@
-"""Keeps volumes with their files, and the draft with its obstacles. None runs on a frame change."""
-
-import logging
+"""Keeps fires with their files and lamps, and the draft with its obstacles. None runs on a frame change."""
 
 import bpy
 from bpy.app.handlers import persistent
 
-from ...errors import FireError, explain
-from ...scene import volume_saving
-from ...scene.fires import forget_unsaved_folder
+from ...scene import firelight_links, relocation
+from ...scene.access import original
+from ...scene.bake_folders import forget_unsaved_folder
+from ...scene.paths import absolute_path
 from ...scene.volumes import replace_pruned_versions
+from ..burning.cast import own_changes
 from .draft import DRAFT
-
-_LOG = logging.getLogger(__name__)
+from .state import flame_of
 
 
 @persistent
 def _file_opened(*_: object) -> None:
     forget_unsaved_folder()
+    relocation.forget_earlier_files()
+    firelight_links.adopt_old_lamps(bpy.data.objects)
+
+
+@persistent
+def _imported(imported: "bpy.types.BlendImportContext", *_: object) -> None:
+    appended = [
+        item for item in imported.import_items if item.id and item.append_action in ("MAKE_LOCAL", "COPY_LOCAL")
+    ]
+    with own_changes():
+        for item in appended:
+            if item.id and item.source_library:
+                relocation.after_appending([item.id], str(absolute_path(item.source_library.filepath)))
+    firelight_links.adopt_old_lamps(item.id for item in appended if isinstance(item.id, bpy.types.Object))
 
 
 @persistent
 def _before_saving(blend: str, *_: object) -> None:
-    try:
-        volume_saving.before_saving(blend)
-    except (FireError, OSError) as error:
-        _LOG.warning("A volume stays in the user folder, and the file plays it from there. %s", explain(error))
+    firelight_links.before_saving()
+    with own_changes():
+        relocation.before_saving(blend and str(absolute_path(blend).absolute()))
 
 
 @persistent
 def _saved(blend: str, *_: object) -> None:
-    volume_saving.after_saving(blend)
+    firelight_links.after_saving()
+    with own_changes():
+        relocation.after_saving(blend and str(absolute_path(blend).absolute()))
 
 
 @persistent
 def _not_saved(*_: object) -> None:
-    volume_saving.after_saving("")
+    _saved("")
+
+
+@persistent
+def _before_undo(*_: object) -> None:
+    relocation.before_undo()
 
 
 @persistent
 def _undone(*_: object) -> None:
+    with own_changes():
+        relocation.after_undo()
     replace_pruned_versions()
 
 
 @persistent
 def _edited(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
-    if collection := scene.fire.flame.obstacles:  # type: ignore[attr-defined]
-        reshaped = {update.id.original for update in depsgraph.updates if update.id and update.is_updated_geometry}
-        DRAFT.obstacle_edits += not reshaped.isdisjoint(collection.all_objects)
+    flame = flame_of(scene)
+    if flame.obstacles or flame.source_object:
+        reshaped = {original(update.id) for update in depsgraph.updates if update.id and update.is_updated_geometry}
+        shapes = flame.source_object, *(flame.obstacles.all_objects if flame.obstacles else ())
+        DRAFT.shape_edits += not reshaped.isdisjoint(shapes)
 
 
 HANDLERS = {
     "load_post": _file_opened,
+    "blend_import_post": _imported,
     "save_pre": _before_saving,
     "save_post": _saved,
     "save_post_fail": _not_saved,
+    "undo_pre": _before_undo,
+    "redo_pre": _before_undo,
     "undo_post": _undone,
     "redo_post": _undone,
     "depsgraph_update_post": _edited,

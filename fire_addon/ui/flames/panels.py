@@ -2,12 +2,12 @@
 
 import functools
 import importlib.util
-from typing import Any
 
 import bpy
 
 from ...errors import FireError
-from ...scene.fires import stamp_of
+from ...scene.access import present, scene_of
+from ...scene.fire_stamps import stamp_of
 from ...scene.obstacles import members
 from ...settings.flames import warnings
 from ...settings.relevance import idle_settings
@@ -15,9 +15,11 @@ from ...worker.jobs import COMPILING, HOW_TO_MEND
 from ..export.options import chosen_export
 from ..operators import JobOperator, draw_job_button
 from ..panels import FirePanel, draw_message, set_arguments
+from .arrival import hindrance
 from .draft import DRAFT
 from .gallery import GALLERY, library
 from .state import (
+    COLOURS,
     PICTURE_ONLY,
     as_volume_shows,
     bake_folder,
@@ -25,10 +27,9 @@ from .state import (
     chosen_fire,
     chosen_settings,
     flame_properties,
+    folder_conflict,
     wants_volume,
 )
-
-_COLOURS = ("colour_edge", "colour_body", "colour_core", "colour_peak")
 
 
 @functools.cache
@@ -45,35 +46,42 @@ def _idle_settings(context: bpy.types.Context) -> set[str]:
     return idle_settings(as_volume_shows(settings)) | {"fps", "overlap", *PICTURE_ONLY}
 
 
-def _draw_settings(layout: Any, context: Any, *groups: tuple[str, ...]) -> None:
+def _draw_settings(layout: bpy.types.UILayout, context: bpy.types.Context, *groups: tuple[str, ...]) -> None:
     idle = _idle_settings(context)
     for group in groups:
         if keys := [key for key in group if key not in idle]:
             column = layout.column(align=True)
             for key in keys:
-                column.prop(context.scene.fire.flame, key)
+                column.prop(flame_properties(context), key)
+
+
+def _lost_source(context: bpy.types.Context) -> str:
+    flame = flame_properties(context)
+    if flame.source == "OBJECT" and flame.source_object and not flame.source_object.users_collection:
+        return f"'{flame.source_object.name}' was deleted. Choose another object."
+    return ""
 
 
 class FIRE_PT_bake(FirePanel):
     bl_label = "Bake Fire"
     bl_order = 0
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: bpy.types.Context) -> None:
+        layout = present(self.layout)
         if missing := missing_package():
             draw_message(layout, context, f"The package {missing} is missing. {HOW_TO_MEND}", "ERROR")
             return
         button = layout.row()
         button.scale_y = 1.6
         draw_job_button(button, "fire.bake", icon="RENDER_ANIMATION")
-        layout.row().prop(context.scene.fire.flame, "display", expand=True)
+        layout.row().prop(flame_properties(context), "display", expand=True)
         self._draw_picker(context)
         self._draw_messages(context)
         self._draw_essentials(context)
 
-    def _draw_picker(self, context: Any) -> None:
-        layout: Any = self.layout
-        flame, gallery = context.scene.fire.flame, GALLERY.refresh()
+    def _draw_picker(self, context: bpy.types.Context) -> None:
+        layout = present(self.layout)
+        flame, gallery = flame_properties(context), GALLERY.refresh()
         pictures = layout.split(factor=0.36, align=True)
         picker = pictures.column(align=True)
         picker.template_icon_view(flame, "preset", show_labels=True, scale=5, scale_popup=5)
@@ -86,31 +94,37 @@ class FIRE_PT_bake(FirePanel):
         delete.operator("fire.delete_preset", text="", icon="REMOVE")
         buttons.prop(flame, "play_draft", text="", icon="PAUSE" if flame.play_draft else "PLAY")
 
-    def _draw_messages(self, context: Any) -> None:
+    def _draw_messages(self, context: bpy.types.Context) -> None:
         settings, problem = chosen_settings(context), DRAFT.problem
         try:
             check_bake(settings, wants_volume(context))
-            baked = chosen_fire(context).objects(context.scene)
+            baked = chosen_fire(context).objects(scene_of(context))
+            conflict = folder_conflict(chosen_fire(context), baked)
         except FireError as error:
-            baked, problem = [], str(error)
-        layout: Any = self.layout
+            baked, conflict, problem = [], "", str(error)
+        layout = present(self.layout)
         name = layout.row(align=True)
-        name.prop(context.scene.fire.flame, "fire_name", text="", icon="FILE_REFRESH" if baked else "NONE")
+        name.prop(flame_properties(context), "fire_name", text="", icon="FILE_REFRESH" if baked else "NONE")
         if baked:
             name.operator("fire.new_fire", text="", icon="DUPLICATE")
         if stamp_of(context.object) and context.object not in baked:
             layout.operator("fire.edit_fire", icon="GREASEPENCIL")
+        if conflict and "fire.bake" not in JobOperator.running:
+            draw_message(layout, context, conflict, "ERROR")
+            set_arguments(layout.operator("fire.bake", text="Bake Over It"), directory=chosen_fire(context).directory)
         job = JobOperator.running.get("fire.bake") or DRAFT.job
         if job and job.progress.activity == COMPILING:
             draw_message(layout, context, f"{COMPILING}: about half a minute.", "TIME")
-        for message in (problem, *GALLERY.problems):
+        elif job and job is not DRAFT.job and job.outcome is not None and (reason := hindrance(context)):
+            draw_message(layout, context, reason, "TIME")
+        for message in (_lost_source(context) or problem, *GALLERY.problems):
             if message:
                 draw_message(layout, context, message, "ERROR")
         for message in () if wants_volume(context) else warnings(settings):
             draw_message(layout, context, message)
 
-    def _draw_essentials(self, context: Any) -> None:
-        layout, flame = self.form(), context.scene.fire.flame
+    def _draw_essentials(self, context: bpy.types.Context) -> None:
+        layout, flame = self.form(), flame_properties(context)
         if flame.source in ("IMAGE", "TEXT", "OBJECT"):
             layout.prop(flame, "source")
             layout.prop(flame, "source_object" if flame.source == "OBJECT" else flame.source.lower())
@@ -121,7 +135,7 @@ class FIRE_PT_bake(FirePanel):
         if flame.palette in ("CUSTOM", "TOON"):
             swatches = colour.row(align=True)
             swatches.use_property_split = False
-            for key in _COLOURS:
+            for key in COLOURS:
                 swatches.prop(flame, key, text="")
         else:
             row.operator("fire.edit_palette", text="", icon="COLOR")
@@ -134,7 +148,7 @@ class _SubPanel(FirePanel):
     bl_options = {"DEFAULT_CLOSED"}
     groups: tuple[tuple[str, ...], ...] = ()
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: bpy.types.Context) -> None:
         _draw_settings(self.form(), context, *self.groups)
 
 
@@ -202,10 +216,10 @@ class FIRE_PT_output(_SubPanel):
     bl_label = "Loop and Files"
     groups = (("loop", "overlap"), ("fps", "speed"))
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: bpy.types.Context) -> None:
         super().draw(context)
         layout = self.form()
-        layout.prop(context.scene.fire.flame, "directory", placeholder="Automatic")
+        layout.prop(flame_properties(context), "directory", placeholder="Automatic")
         try:
             folder = bake_folder(context)
         except FireError:

@@ -1,16 +1,15 @@
 """Saving and deleting the user's flame presets, and making a palette their own."""
 
-from typing import Any
-
 import bpy
 
 from ...core.image.palette import stop_colours
 from ...errors import InputError
 from ...files.png import write_png
-from ..operators import FireOperator
+from ...scene.access import present
+from ..operators import FireOperator, Status
 from .draft import DRAFT
 from .gallery import GALLERY, library, thumbnail_path
-from .state import chosen_settings
+from .state import COLOURS, chosen_settings, flame_properties
 
 
 class FIRE_OT_save_preset(FireOperator):
@@ -19,20 +18,18 @@ class FIRE_OT_save_preset(FireOperator):
     bl_description = "Keep these settings as a preset of your own, for every file"
     __annotations__ = {"name": bpy.props.StringProperty(name="Name", description="What to call the preset")}
 
-    def invoke(self, context: Any, event: Any) -> Any:
-        preset = GALLERY.refresh().presets.get(context.scene.fire.flame.preset_key)
-        given: Any = self.properties
-        given.name = (
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Status:
+        preset = GALLERY.refresh().presets.get(flame_properties(context).preset_key)
+        self.properties.name = (
             preset.label if preset and library().is_users(preset) else f"My {preset.label if preset else 'Fire'}"
         )
-        return context.window_manager.invoke_props_dialog(self)
+        return present(context.window_manager).invoke_props_dialog(self)
 
-    def run(self, context: Any) -> None:
-        given: Any = self.properties
-        preset = library().save(given.name, chosen_settings(context))
+    def run(self, context: bpy.types.Context) -> None:
+        preset = library().save(self.properties.name, chosen_settings(context))
         if DRAFT.frames is not None:
             write_png(thumbnail_path(preset), DRAFT.frames[len(DRAFT.frames) // 2])
-        context.scene.fire.flame.preset_key = preset.key
+        flame_properties(context).preset_key = preset.key
         GALLERY.refresh(now=True)
         self.report({"INFO"}, f"Saved {preset.path}")
 
@@ -45,12 +42,11 @@ class FIRE_OT_delete_preset(FireOperator):
         "name": bpy.props.StringProperty(name="Name", description="Left out, the picked one", options={"SKIP_SAVE"})
     }
 
-    def invoke(self, context: Any, event: Any) -> Any:
-        return context.window_manager.invoke_confirm(self, event)
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Status:
+        return present(context.window_manager).invoke_confirm(self, event)
 
-    def run(self, context: Any) -> None:
-        given: Any = self.properties
-        library().delete(given.name or context.scene.fire.flame.preset_key)
+    def run(self, context: bpy.types.Context) -> None:
+        library().delete(self.properties.name or flame_properties(context).preset_key)
         GALLERY.refresh(now=True)
 
 
@@ -59,11 +55,12 @@ class FIRE_OT_edit_palette(FireOperator):
     bl_label = "Edit Colors"
     bl_description = "Copy this palette into four colours that you can change"
 
-    def run(self, context: Any) -> None:
-        flame, settings = context.scene.fire.flame, chosen_settings(context)
+    def run(self, context: bpy.types.Context) -> None:
+        flame, settings = flame_properties(context), chosen_settings(context)
         if settings.palette in ("custom", "toon"):
             raise InputError("These colours can be changed already.")
-        flame.colour_edge, flame.colour_body, flame.colour_core, flame.colour_peak = stop_colours(settings).tolist()
+        for key, colour in zip(COLOURS, stop_colours(settings).tolist(), strict=True):
+            setattr(flame, key, colour)
         flame.palette = "CUSTOM"
 
 

@@ -1,14 +1,16 @@
 """`scene.fire.flame`: the settings of the next bake."""
 
-from typing import Any
+from typing import cast
 
 import bpy
 
+from ...scene.cards import is_card
 from ...scene.flame_sources import SOLID_TYPES
 from ...settings.flames import FlameSettings
 from ...settings.presets import LONGEST_NAME, Preset
 from ..properties import as_properties, path_property, write_settings
 from .gallery import GALLERY
+from .state import FlameProperties
 
 DISPLAYS = (
     ("CARD", "Card", "A picture that faces the camera: crisp, and quick to render", "IMAGE_PLANE", 0),
@@ -16,31 +18,32 @@ DISPLAYS = (
 )
 
 
-def apply_preset(flame: Any, preset: Preset[FlameSettings]) -> None:
+def apply_preset(flame: FlameProperties, preset: Preset[FlameSettings]) -> None:
     write_settings(flame, preset.settings)
     flame.preset_key, flame.fire_name = preset.key, preset.label
 
 
-def _items(flame: Any, context: Any) -> Any:
+def _items(flame: bpy.types.PropertyGroup, context: bpy.types.Context | None) -> list[tuple[str, str, str, int, int]]:
     return GALLERY.refresh().items
 
 
-def _picked(flame: Any) -> int:
+def _picked(group: bpy.types.PropertyGroup) -> int:
+    flame = cast(FlameProperties, group)
     keys = list(GALLERY.refresh().presets)
     return keys.index(flame.preset_key) if flame.preset_key in keys else 0
 
 
-def _pick(flame: Any, index: int) -> None:
-    apply_preset(flame, list(GALLERY.presets.values())[index])
+def _pick(flame: bpy.types.PropertyGroup, index: int) -> None:
+    apply_preset(cast(FlameProperties, flame), list(GALLERY.presets.values())[index])
 
 
-def _has_silhouette(flame: Any, obj: Any) -> bool:
-    return obj.type in SOLID_TYPES
+def _has_silhouette(flame: bpy.types.PropertyGroup, obj: bpy.types.Object) -> bool:
+    return obj.type in SOLID_TYPES and not is_card(obj)
 
 
-def _source_changed(flame: Any, context: Any) -> None:
-    active = getattr(context, "object", None)
-    if flame.source == "OBJECT" and not flame.source_object and active and active.type in SOLID_TYPES:
+def _source_changed(group: bpy.types.PropertyGroup, context: bpy.types.Context) -> None:
+    flame, active = cast(FlameProperties, group), getattr(context, "object", None)
+    if flame.source == "OBJECT" and not flame.source_object and active and _has_silhouette(group, active):
         flame.source_object = active
 
 
@@ -52,7 +55,7 @@ class FireFlame(bpy.types.PropertyGroup):
         "preset": bpy.props.EnumProperty(
             name="Preset",
             description="Start from a ready-made fire",
-            items=_items,
+            items=_items,  # type: ignore[arg-type]  # The stubs lack icons by number.
             get=_picked,
             set=_pick,
             options=set(),

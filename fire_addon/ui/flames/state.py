@@ -9,7 +9,9 @@ import bpy
 from mathutils import Matrix
 
 from ...errors import InputError
-from ...scene.fires import Fire, baked_folder
+from ...scene.access import scene_of, view_layer_of
+from ...scene.fire_stamps import baked_folder
+from ...scene.fires import Fire, rival_in
 from ...scene.flame_sources import matrix_over
 from ...scene.placing import scene_fps
 from ...scene.showing import bake_to_world
@@ -17,6 +19,7 @@ from ...settings.flames import FlameSettings, check, check_3d
 from ...settings.schema import specs, updated
 from ..properties import read_settings
 
+COLOURS = ("colour_edge", "colour_body", "colour_core", "colour_peak")
 # What only a picture can show, with the values that turn it off.
 PICTURE_ONLY = {"glow": 0.0, "retro": False, "shutter": 0.0, "view_turn": 0.0, "view_tilt": 0.0}
 
@@ -24,6 +27,8 @@ PICTURE_ONLY = {"glow": 0.0, "retro": False, "shutter": 0.0, "view_turn": 0.0, "
 class FlameProperties(Protocol):
     """`scene.fire.flame`, besides the flame settings."""
 
+    source: str
+    palette: str
     preset_key: str
     fire_name: str
     directory: str
@@ -34,12 +39,12 @@ class FlameProperties(Protocol):
     source_object: bpy.types.Object | None
 
 
-def scene_of(context: bpy.types.Context) -> bpy.types.Scene:
-    return cast(bpy.types.Scene, context.scene)
+def flame_of(scene: bpy.types.Scene) -> FlameProperties:
+    return cast(FlameProperties, scene.fire.flame)  # type: ignore[attr-defined]
 
 
 def flame_properties(context: bpy.types.Context) -> FlameProperties:
-    return cast(FlameProperties, scene_of(context).fire.flame)  # type: ignore[attr-defined]
+    return flame_of(scene_of(context))
 
 
 def wants_volume(context: bpy.types.Context) -> bool:
@@ -91,12 +96,20 @@ def source_place(context: bpy.types.Context, settings: FlameSettings) -> Matrix 
 def fire_place(context: bpy.types.Context, fire: Fire) -> Matrix:
     """Takes the bake's metres to the world. Of several copies of the fire, the active one counts."""
     objects = fire.objects(scene_of(context))
-    active = cast(bpy.types.ViewLayer, context.view_layer).objects.active
+    active = view_layer_of(context).objects.active
     return bake_to_world(scene_of(context), active if active in objects else next(iter(objects), None))
 
 
 def bake_folder(context: bpy.types.Context) -> Path:
     """Where the panel's fire was last baked, or else where it will be."""
     fire = chosen_fire(context)
-    folders = map(baked_folder, fire.objects(scene_of(context)))
-    return next((folder for folder in folders if folder.is_dir()), None) or fire.folder_in(scene_of(context))
+    objects = fire.objects(scene_of(context))
+    return next((folder for folder in map(baked_folder, objects) if folder.is_dir()), None) or fire.folder(objects)
+
+
+def folder_conflict(fire: Fire, objects: list[bpy.types.Object]) -> str:
+    """Says whose bake the fire's next one would replace."""
+    rival = fire.directory and rival_in(fire.folder(objects), objects)
+    return (
+        rival and f"The folder holds the bake of {rival}. Choose another under Loop and Files, or click Bake Over It."
+    )

@@ -8,14 +8,14 @@ import bpy
 from ...files.manifest import read_manifest
 from ...nodes.volume import DENSITY, VELOCITY
 from ...scene import volumes
-from ...scene.firelight import firelight_of
+from ...scene.access import scene_of
+from ...scene.firelight_links import firelight_of
 from ...scene.showing import show_fire
 from ...scene.volume_material import palette_node, shader_node
 from ..operators import FireOperator
 from ..panels import FirePanel, draw_inputs, draw_message
 from ..shaders.card_operators import FILE_CHOICE, browse, chosen_path
 from ..viewport import show_materials
-from .state import scene_of
 
 
 class FIRE_OT_add_bake_volume(FireOperator):
@@ -42,6 +42,8 @@ def problem_of(volume: bpy.types.Volume, scene: bpy.types.Scene) -> str:
             f"The files are missing from {volumes.played_version(volume)}. "
             "Bake the fire again, or use File > External Data > Find Missing Files."
         )
+    if volumes.stands_in(volume):
+        return "The files of this undo step were deleted, so a later bake plays. Click Edit This Fire, and bake again."
     if not math.isclose(error := volumes.speed_error(volume, scene), 1, rel_tol=0.01):
         return f"At this scene's frame rate the fire plays at {error:.0%} of its speed. Bake it again."
     return ""

@@ -10,7 +10,7 @@ from ...nodes.soft_particle import soft_particle
 from ...scene import cards, compat, layers
 from ...scene.card_material import sheet_node
 from ...scene.distortion import flow_texture, flow_textures, scroll_node
-from ...scene.firelight import firelight_of
+from ...scene.firelight_links import firelight_of
 from ...scene.flowmaps import is_data
 from ..operators import draw_job_button
 from ..panels import FirePanel, draw_inputs, draw_message
