@@ -37,11 +37,11 @@ def _pick(flame: bpy.types.PropertyGroup, index: int) -> None:
     apply_preset(cast(FlameProperties, flame), list(GALLERY.presets.values())[index])
 
 
-def _has_silhouette(flame: bpy.types.PropertyGroup, obj: bpy.types.Object) -> bool:
+def _has_silhouette(flame: bpy.types.bpy_struct, obj: bpy.types.Object) -> bool:
     return obj.type in SOLID_TYPES and not is_card(obj)
 
 
-def _source_changed(group: bpy.types.PropertyGroup, context: bpy.types.Context) -> None:
+def _source_changed(group: bpy.types.bpy_struct, context: bpy.types.Context) -> None:
     flame, active = cast(FlameProperties, group), getattr(context, "object", None)
     if flame.source == "OBJECT" and not flame.source_object and active and _has_silhouette(group, active):
         flame.source_object = active
