@@ -69,7 +69,7 @@ def animation_of(owner: bpy.types.ID | None) -> bpy.types.AnimData | None:
 
 def _channels(
     action: bpy.types.Action, owner: bpy.types.AnimData | bpy.types.NlaStrip
-) -> bpy.types.ActionChannelbag | None:
+) -> "bpy.types.ActionChannelbag | None":
     """What holds the curves: before slots, the action itself."""
     if VERSION < (4, 4):
         return cast(bpy.types.ActionChannelbag, action)
