@@ -72,7 +72,7 @@ def _channels(
 ) -> "bpy.types.ActionChannelbag | None":
     """What holds the curves: before slots, the action itself."""
     if VERSION < (4, 4):
-        return cast(bpy.types.ActionChannelbag, action)
+        return cast("bpy.types.ActionChannelbag", action)
     strips = (cast(bpy.types.ActionKeyframeStrip, strip) for layer in action.layers for strip in layer.strips)
     return next((strip.channelbag(owner.action_slot) for strip in strips if owner.action_slot), None)
 

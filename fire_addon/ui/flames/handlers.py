@@ -8,7 +8,7 @@ from ...scene.access import original
 from ...scene.bake_folders import forget_unsaved_folder
 from ...scene.paths import absolute_path
 from ...scene.volumes import replace_pruned_versions
-from ..burning.cast import own_changes
+from ..own_changes import own_changes
 from .draft import DRAFT
 from .state import flame_of
 
@@ -25,7 +25,7 @@ def _imported(imported: "bpy.types.BlendImportContext", *_: object) -> None:
     appended = [
         item for item in imported.import_items if item.id and item.append_action in ("MAKE_LOCAL", "COPY_LOCAL")
     ]
-    with own_changes():
+    with own_changes(evaluates=False):
         for item in appended:
             if item.id and item.source_library:
                 relocation.after_appending([item.id], str(absolute_path(item.source_library.filepath)))
@@ -35,14 +35,14 @@ def _imported(imported: "bpy.types.BlendImportContext", *_: object) -> None:
 @persistent
 def _before_saving(blend: str, *_: object) -> None:
     firelight_links.before_saving()
-    with own_changes():
+    with own_changes(evaluates=False):
         relocation.before_saving(blend and str(absolute_path(blend).absolute()))
 
 
 @persistent
 def _saved(blend: str, *_: object) -> None:
     firelight_links.after_saving()
-    with own_changes():
+    with own_changes(evaluates=False):
         relocation.after_saving(blend and str(absolute_path(blend).absolute()))
 
 
@@ -58,7 +58,7 @@ def _before_undo(*_: object) -> None:
 
 @persistent
 def _undone(*_: object) -> None:
-    with own_changes():
+    with own_changes(evaluates=False):
         relocation.after_undo()
     replace_pruned_versions()
 
