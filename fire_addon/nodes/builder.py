@@ -30,6 +30,11 @@ def group_name(tree: NodeTree) -> str:
     return str(tree.get(_NAME, ""))
 
 
+def disown(tree: NodeTree) -> None:
+    """No recipe will find this group again."""
+    del tree[_NAME]
+
+
 def revision_of(tree: NodeTree) -> int:
     return int(tree.get(_REVISION, 0))
 
@@ -163,7 +168,7 @@ class Recipe:
         """The group in the open file, made or upgraded if need be."""
         self.upgrade()
         if copies := self.copies():
-            return copies[0]
+            return min(copies, key=lambda tree: (revision_of(tree) != self.revision, tree.session_uid))
         tree = new_group(self.name, self.tree_type)
         self.rebuild(tree)
         return tree

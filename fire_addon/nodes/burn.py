@@ -24,7 +24,7 @@ def _noise(g: Group, place: Socket, scale: float, detail: float, roughness: floa
     return g.node("ShaderNodeTexNoise", Vector=place, Scale=scale, Detail=detail, Roughness=roughness)
 
 
-@shader_group("Fire Burn", revision=1)
+@shader_group("Fire Burn", revision=2)
 def burn(g: Group) -> None:
     """Burns a shader by the state of the object's Fire modifier. An object without one looks as before."""
     unburnt = g.input("Shader", "Shader", "The unburnt look")
@@ -41,6 +41,10 @@ def burn(g: Group) -> None:
     uses_burning = g.factor("Use Burning Shader", "How far Burning Shader replaces glowing char", 0)
     own_burnt = g.input("Shader", "Burnt Shader", "Your own look for the surface once its fuel is spent")
     uses_burnt = g.factor("Use Burnt Shader", "How far Burnt Shader replaces cold char and ash", 0)
+    opacity = g.factor("Opacity", "How much of the unburnt look is there. What it cuts out stays out as it burns", 1)
+
+    def cut_out(shader: Socket) -> Socket:
+        return g.mix(opacity, g.node("ShaderNodeBsdfTransparent"), shader)
 
     exposure, spent, degrees = g.attribute(EXPOSURE), g.attribute("fire_burn"), g.attribute("fire_temperature")
     place = g.attribute(REST)["Vector"] * detail
@@ -51,7 +55,7 @@ def burn(g: Group) -> None:
 
     stain = g.mix(soot, ramp(g, ragged, _SCORCH), ramp(g, ragged, _SOOT))
     stained = ragged.remap(0.05, 0.8, smooth=True) * (1 - soot * (patches + rag).remap(0.85, 1.25, 0.03, 0.42))
-    scorched = g.mix(stained, unburnt, g.node("ShaderNodeBsdfDiffuse", Color=stain))
+    scorched = g.mix(stained, unburnt, cut_out(g.node("ShaderNodeBsdfDiffuse", Color=stain)))
     burnt = g.use(char, place, size / detail, spent, heat, rag, patches, cracks, ash, melt, dimmest, brightest)
     burnt = g.mix(uses_burning * (aged < 0.8), burnt, own_burning)
     burnt = g.mix(uses_burnt * (aged > 0.8).at_least(spent > 0.999), burnt, own_burnt)
@@ -66,13 +70,13 @@ def burn(g: Group) -> None:
     # An even glow hides the shape, so it dims where the surface turns away, and under patches of scale.
     turned = g.node("ShaderNodeLayerWeight")["Facing"]
     by_heat = (degrees + (rag - 0.5) * 160).remap(470, 1250) * soot * (1 - turned * 0.55)
-    lit = glow(g, edges.at_least(by_heat), g.mix(by_heat.at_least(1 - soot), dimmest, brightest))
-    detailed = g.node("ShaderNodeAddShader", g.mix(charred, scorched, burnt), lit)
+    lit = glow(g, edges.at_least(by_heat), g.mix(by_heat.at_least(1 - soot), dimmest, brightest) * opacity)
+    detailed = g.node("ShaderNodeAddShader", g.mix(charred, scorched, cut_out(burnt)), lit)
 
     # Cycles skips a branch whose share is 0. Shadows and bounced light need no detail, and only holes need noise.
     path = g.node("ShaderNodeLightPath")
     is_unseen = path["Is Shadow Ray"].at_least(path["Is Diffuse Ray"] * (soot + uses_burning + uses_burnt < 0.001))
-    dark = g.node("ShaderNodeBsdfDiffuse", Color=(0.02, 0.02, 0.02))
+    dark = cut_out(g.node("ShaderNodeBsdfDiffuse", Color=(0.02, 0.02, 0.02)))
     holed = g.mix(to_hole < 0, g.mix(is_unseen, detailed, dark), g.node("ShaderNodeBsdfTransparent"))
     plain = g.mix(exposure.remap(0.2, 0.9), unburnt, dark)
     needs_noise = (exposure > 0.001) * (1 - is_unseen * (spent * burn_away < 0.001))

@@ -122,11 +122,9 @@ def burn_surface(g: Group) -> None:
     mesh = switch(g, "GEOMETRY", point_count(g, data) > 0, unburnt, mesh)
     if _SETS_NORMALS:
         mesh = switch(g, "GEOMETRY", level > 0, mesh, _shaded_as_before(g, mesh))
-    dressed = (
-        g.node("GeometryNodeSetMaterial", mesh, Material=base),
-        g.node("GeometryNodeReplaceMaterial", mesh, New=base),
-    )
-    mesh = switch(g, "GEOMETRY", has_slots, *dressed)
+    # Selecting no face gives a bare mesh an empty slot, and spares the materials that other modifiers have brought.
+    slotted = g.node("GeometryNodeSetMaterial", mesh, g.node("GeometryNodeInputIndex") < 0, base)
+    mesh = g.node("GeometryNodeReplaceMaterial", switch(g, "GEOMETRY", has_slots, slotted, mesh), New=base)
     others = [Socket(socket) for socket in given.node.outputs if socket.name != "Mesh"]
     mesh = g.node("GeometryNodeJoinGeometry", [mesh, *others])
     to_solve = store(g, surface, FUEL, named(g, fuel_group))

@@ -22,7 +22,7 @@ def new_socket(tree: NodeTree, name: str, kind: str, side: Side) -> NodeTreeInte
     return cast(NodeTreeInterfaceSocket, socket)
 
 
-def _local_trees() -> Iterator[NodeTree]:
+def local_trees() -> Iterator[NodeTree]:
     data = bpy.data
     for owners in data.materials, data.worlds, data.lights:
         yield from (owner.node_tree for owner in owners if owner.node_tree and not owner.library)
@@ -30,7 +30,7 @@ def _local_trees() -> Iterator[NodeTree]:
 
 
 def nodes_using(group: NodeTree) -> list[Node]:
-    return [node for tree in _local_trees() for node in tree.nodes if group_of(node) == group]
+    return [node for tree in local_trees() for node in tree.nodes if group_of(node) == group]
 
 
 def modifiers_using(group: NodeTree) -> list[NodesModifier]:

@@ -7,7 +7,7 @@ Each feature package lists its CLASSES and the SCENE_PROPERTIES that it adds to 
 import bpy
 
 from ..scene.services import stop_worker
-from . import burning, export, flames, shaders, upgrading, upkeep, visibility
+from . import burning, export, flames, material_edits, shaders, upgrading, upkeep, visibility
 
 FEATURES = flames, burning, shaders, export
 
@@ -24,6 +24,7 @@ def register() -> None:
         bpy.utils.register_class(item)
     bpy.types.Scene.fire = bpy.props.PointerProperty(type=FireScene)  # type: ignore[attr-defined]
     upgrading.attach()
+    material_edits.attach()
     for feature in FEATURES:
         feature.attach()
     visibility.attach()
@@ -35,6 +36,7 @@ def unregister() -> None:
     visibility.detach()
     for feature in reversed(FEATURES):
         feature.detach()
+    material_edits.detach()
     upgrading.detach()
     stop_worker()
     del bpy.types.Scene.fire  # type: ignore[attr-defined]

@@ -1,102 +1,110 @@
-"""A material's surface as a node group, since one material cannot use another."""
+"""A Mid-Burn or Burnt material's surface as a node group, since one material cannot use another."""
 
-import contextlib
-from typing import Any
+import zlib
 
 import bpy
+from bpy.types import Material, NodeSocket, NodeTree
 
-from ...nodes.sockets import find_socket
+from ...nodes.builder import new_group
+from ...nodes.interfaces import new_socket
+from ...nodes.layout import arrange
+from ...nodes.sockets import node_of, tree_of
 from ..stamps import is_ours, stamp
+from .node_plans import Feed, Mirror, NodePlan, Port, Wiring, plan_of_copy, port_of
+from .render_outputs import own_surface
 
-_SOURCE = "fire_source"
-_NOT_COPIED = {"rna_type", "name", "parent", "select", "bl_idname"}
-
-
-def _copy_settings(source: Any, target: Any) -> None:
-    for item in source.bl_rna.properties:
-        key, value = item.identifier, getattr(source, item.identifier)
-        if key in _NOT_COPIED or key.startswith("bl_"):
-            continue
-        if not item.is_readonly:
-            with contextlib.suppress(TypeError, ValueError):  # A menu can hold a value that it does not offer.
-                setattr(target, key, value)
-        elif key in ("color_ramp", "mapping", "image_user", "texture_mapping", "color_mapping") and value:
-            _copy_settings(value, getattr(target, key))
-        elif key == "curves":
-            for curve, copy in zip(value, target.curves, strict=True):
-                _copy_settings(curve, copy)
-        elif key in ("elements", "points"):
-            copies = getattr(target, key)
-            for _ in range(len(value) - len(copies)):
-                copies.new(*((1.0,) if key == "elements" else (1.0, 1.0)))
-            for _ in range(len(copies) - len(value)):
-                copies.remove(copies[-1])
-            for index, point in enumerate(value):
-                _copy_settings(point, copies[index])
+_SOURCE, _NUMBER = "fire_source", "fire_number"
+_NUMBERS = 1_000_000  # A shader's floats tell this many apart.
 
 
-def _fill(tree: Any, surface: Any) -> None:
-    """Copy the nodes that feed the socket `surface`."""
-    tree.nodes.clear()
-    output, copies = tree.nodes.new("NodeGroupOutput"), {}
-
-    def copied(socket: Any) -> Any:
-        node = socket.node
-        if node not in copies:
-            copy = copies[node] = tree.nodes.new(node.bl_idname)
-            _copy_settings(node, copy)
-            for original, twin in zip((*node.inputs, *node.outputs), (*copy.inputs, *copy.outputs), strict=False):
-                if hasattr(original, "default_value") and hasattr(twin, "default_value"):
-                    twin.default_value = original.default_value
-            for original, twin in zip(node.inputs, copy.inputs, strict=False):
-                if original.is_linked and original.links[0].is_valid and not original.links[0].is_muted:
-                    tree.links.new(copied(original.links[0].from_socket), twin)
-        return copies[node].outputs[list(node.outputs).index(socket)]
-
-    if surface is not None and surface.is_linked:
-        tree.links.new(copied(surface.links[0].from_socket), find_socket(output.inputs, 0))
+def state_source(tree: NodeTree) -> Material | None:
+    """The material that a group copies."""
+    return tree.get(_SOURCE)
 
 
-def _shape(surface: Any) -> object:
-    if surface is None or not surface.is_linked:
-        return None
-    source = surface.links[0].from_socket
-    node = source.node
-    pointers = [item.name_full for key in ("image", "object", "node_tree") if (item := getattr(node, key, None))]
-    return node.bl_idname, source.identifier, pointers, list(map(_shape, node.inputs))
+def state_groups() -> dict[Material, NodeTree]:
+    """This file's own groups, by the material that each copies."""
+    sources = ((state_source(tree), tree) for tree in bpy.data.node_groups if is_ours(tree, "state"))
+    return {source: tree for source, tree in sources if source}
 
 
-def shape_of(tree: Any) -> object:
-    return _shape(tree.nodes[0].inputs[0])
+def _first_number(material: Material) -> int:
+    """Scattered, so that those of two libraries hardly ever meet."""
+    return zlib.crc32(material.name.encode()) % _NUMBERS + 1
 
 
-def copy_values(tree: Any, surface: Any) -> bool:
-    """Tells whether values were all that differed."""
-    if shape_of(tree) != _shape(surface):
-        return False
-    pairs = [(surface, tree.nodes[0].inputs[0])] if surface else []
-    for original, twin in pairs:
-        if original.is_linked:
-            node, copy = original.links[0].from_node, twin.links[0].from_node
-            _copy_settings(node, copy)
-            pairs += zip(node.inputs, copy.inputs, strict=False)
-        elif hasattr(original, "default_value"):
-            twin.default_value = original.default_value
-    return True
+def _numbers() -> dict[NodeTree, int]:
+    """Linked groups come first, since their numbers cannot change."""
+    trees = sorted((tree for tree in bpy.data.node_groups if state_source(tree)), key=lambda tree: not tree.library)
+    return {tree: tree.get(_NUMBER) or _first_number(tree[_SOURCE]) for tree in trees}
 
 
-def state_groups() -> dict[Any, Any]:
-    """The groups made so far, by the material that each copies."""
-    return {tree.get(_SOURCE): tree for tree in bpy.data.node_groups if is_ours(tree, "state")}
+def state_number(material: Material | None) -> float:
+    """Lets an object pick its own state among those of all the objects that share a material."""
+    if material is None:
+        return 0.0
+    return float(next((number for tree, number in _numbers().items() if state_source(tree) == material), 0))
 
 
-def as_group(material: Any, surface: Any) -> Any:
-    """The group for a material, brought up to date. `surface` is the input that its shader goes into."""
-    groups: Any = bpy.data.node_groups
-    if (tree := state_groups().get(material)) is None:
-        tree = stamp(groups.new(f".Fire State {material.name}", "ShaderNodeTree"), "state")
-        tree.interface.new_socket("Shader", in_out="OUTPUT", socket_type="NodeSocketShader")
-        tree[_SOURCE] = material
-    if not (tree.nodes and copy_values(tree, surface)):
-        _fill(tree, surface)
+def number_states() -> bool:
+    """Give each copied material a number of its own, which outlasts its name. Tells whether that was a change."""
+    taken: dict[Material, int] = {}
+    has_changed = False
+    for tree, number in _numbers().items():
+        source = tree[_SOURCE]
+        while not tree.library and source not in taken and number in taken.values():
+            number = number % _NUMBERS + 1
+        number = taken.setdefault(source, number)
+        if not tree.library and tree.get(_NUMBER) != number:
+            tree[_NUMBER], has_changed = number, True
+    return has_changed
+
+
+def new_state_group(material: Material) -> NodeTree:
+    tree = new_group(f".Fire State {material.name}", "ShaderNodeTree")
+    stamp(tree, "state")
+    new_socket(tree, "Shader", "Shader", "OUTPUT")
+    tree.nodes.new("NodeGroupOutput")
+    tree[_SOURCE] = material
     return tree
+
+
+def _plan(surface: NodeSocket | None) -> tuple[dict[str, NodePlan], Feed | None]:
+    """Copies of the nodes that feed an input, and what feeds it."""
+    plans: dict[str, NodePlan] = {}
+    if surface is None:
+        return plans, None
+    wiring = Wiring(tree_of(surface))
+
+    def copied(target: NodeSocket) -> Feed:
+        if (output := wiring.source(target)) is None:
+            return target
+        node = node_of(output)
+        if node.name not in plans:
+            plan = plans[node.name] = plan_of_copy(node)
+            plan.inputs.update(enumerate(map(copied, node.inputs)))
+        return port_of(output)
+
+    return plans, copied(surface)
+
+
+class StateCopy:
+    """Brings a group up to date with its material."""
+
+    def __init__(self, material: Material, tree: NodeTree) -> None:
+        plans, self._shader = _plan(own_surface(material))
+        self._tree, self._mirror = tree, Mirror(tree, plans, lambda node: node.type != "GROUP_OUTPUT")
+
+    def moves_pointers(self) -> bool:
+        return self._mirror.moves_pointers()
+
+    def update(self) -> bool:
+        """Tells whether anything changed."""
+        has_changed = self._mirror.update()
+        shader = self._mirror.output(self._shader) if isinstance(self._shader, Port) else None
+        for node in self._tree.nodes:
+            if node.type == "GROUP_OUTPUT":
+                has_changed |= Wiring(self._tree).connect(shader, node.inputs[0])
+        if self._mirror.added:
+            arrange(self._tree)
+        return has_changed

@@ -1,154 +1,57 @@
-"""Puts Fire Burn between a material and its output, and takes it out again."""
+"""Wraps the materials of all that burns in the file, and no others."""
 
-import zlib
-from typing import Any
+import dataclasses
+import functools
+from collections import defaultdict
 
 import bpy
+from bpy.types import Material
 
 from ...nodes.builder import Nodes
-from ...nodes.burn import base_surface, burn, object_look
+from ...nodes.burn import base_surface, burn
 from ...nodes.layout import arrange
-from ...nodes.sockets import Socket, feed
 from .. import compat
-from ..modifiers import update_inputs
+from ..access import present
 from ..stamps import is_ours, stamp
-from .burnable import Burnable, fire_modifier
-from .node_copies import as_group, copy_values, shape_of, state_groups
+from .burnable import Burnable
+from .look import set_states
+from .node_copies import StateCopy, new_state_group, number_states, state_groups, state_source
+from .slots import ModifierMaterials, is_read_only, localise, restore_slots
+from .wrapped_material import (
+    STAGES,
+    follow_edits,
+    is_in_step,
+    is_wrapped,
+    offer_states,
+    offered_groups,
+    set_holes,
+    unwrap,
+    wrap,
+)
 
-_WRAP, _STATE_NODE = "fire_wrap", "fire_state"  # marks on the nodes that are ours to remove
-_BEFORE = "fire_before"  # on a material: the settings that wrapping changed
-_ORIGINAL, _WAS_LINK = "fire_original", "fire_was_link"
-_ROOM = 260
-
-
-def state_number(material: Any) -> float:
-    """Lets an object pick its own state among those of all the objects that share a material."""
-    return float(zlib.crc32(material.name_full.encode()) % 1_000_000 + 1) if material else 0.0
-
-
-def _outputs(tree: Any) -> set[Any]:
-    return {tree.get_output_node(target) for target in ("EEVEE", "CYCLES")} - {None}
-
-
-def _wraps(tree: Any) -> list[Any]:
-    return [node for node in burn.nodes_in(tree) if node.get(_WRAP)]
+__all__ = ["follow_all_edits", "refresh_states", "restore_slots", "sync_materials"]
 
 
-def _own_surface(material: Any) -> Any:
-    """The input that the material's own shader goes into."""
-    tree = material.node_tree
-    if wraps := _wraps(tree):
-        return wraps[0].inputs["Shader"]
-    return next((output.inputs["Surface"] for output in _outputs(tree)), None) if tree else None
+@dataclasses.dataclass
+class _Needs:
+    """What the objects that share a material ask of it."""
+
+    states: dict[str, set[Material]] = dataclasses.field(default_factory=lambda: {stage: set() for stage in STAGES})
+    has_holes: bool = False
+
+    def add(self, item: Burnable) -> None:
+        self.has_holes |= item.material.burn_away > 0
+        for stage, state in zip(STAGES, (item.burning_material, item.burnt_material), strict=True):
+            if state:
+                self.states[stage].add(state)
 
 
-def _emits(tree: Any) -> bool:
-    for node in tree.nodes if tree else ():
-        strength = node.inputs.get("Emission Strength")
-        if node.type == "EMISSION" or (strength and (strength.is_linked or strength.default_value > 0)):
-            return True
-        if node.type == "GROUP" and _emits(node.node_tree):
-            return True
-    return False
-
-
-def _is_see_through(tree: Any) -> bool:
-    """By the user's own nodes."""
-    for node in tree.nodes if tree else ():
-        alpha = node.inputs.get("Alpha")
-        if node.type == "BSDF_TRANSPARENT" or (alpha and (alpha.is_linked or alpha.default_value < 1)):
-            return True
-        if node.type == "GROUP" and not burn.matches(node.node_tree) and _is_see_through(node.node_tree):
-            return True
-    return False
-
-
-def _set_shadows(material: Any, has_holes: bool) -> None:
-    """EEVEE would run the whole burn for every texel of a shadow, to look for holes that most materials never get."""
-    before = material[_BEFORE].get("transparent_shadow", True)
-    wanted = has_holes or bool(before and _is_see_through(material.node_tree))
-    if material.use_transparent_shadow != wanted:
-        material.use_transparent_shadow = wanted
-
-
-def _insert(tree: Any, output: Any) -> None:
-    nodes, surface = Nodes(tree), output.inputs["Surface"]
-    own = Socket(surface.links[0].from_socket) if surface.is_linked else None
-    look = nodes.use(object_look)
-    wrap = nodes.use(burn, own)
-    for socket in wrap.node.inputs:
-        if socket.name in look.node.outputs:
-            feed(socket, look[socket.name])
-    feed(surface, wrap)
-    x, y = output.location
-    wrap.node.location, look.node.location = (x, y - 180), (x - _ROOM, y - 720)
-    for node in wrap.node, look.node:
-        node[_WRAP], node.select, node.parent = True, False, None
-
-
-def wrap(material: Any) -> None:
-    """A material that already holds a Fire Burn, by our hand or the user's, is left alone."""
-    if burn.nodes_in(material.node_tree):
-        return
-    before = {"had_nodes": compat.uses_nodes(material), "transparent_shadow": material.use_transparent_shadow}
-    tree = compat.node_tree(material)
-    if not before["had_nodes"] and (plain := tree.nodes.get("Principled BSDF")):
-        plain.inputs["Base Color"].default_value = material.diffuse_color
-    # Cycles would sample every face as a lamp, for a glow that the fire's own lamps stand in for.
-    if hasattr(material, "cycles") and not _emits(tree):
-        before["sampling"], material.cycles.emission_sampling = material.cycles.emission_sampling, "NONE"
-    material[_BEFORE] = before
-    for output in _outputs(tree):
-        _insert(tree, output)
-
-
-def unwrap(material: Any) -> None:
-    tree = material.node_tree
-    for node in _wraps(tree):
-        readers = [link.to_socket for link in node.outputs[0].links]
-        for source in [link.from_socket for link in node.inputs["Shader"].links]:
-            for reader in readers:
-                tree.links.new(source, reader)
-    for node in [node for node in tree.nodes if _WRAP in node or _STATE_NODE in node]:
-        tree.nodes.remove(node)
-    before = material[_BEFORE].to_dict()
-    del material[_BEFORE]
-    if "sampling" in before and hasattr(material, "cycles"):
-        material.cycles.emission_sampling = before["sampling"]
-    material.use_transparent_shadow = before.get("transparent_shadow", True)
-    if not before["had_nodes"]:
-        material.use_nodes = False
-
-
-def _offer_states(material: Any, states: dict[str, set[Any]], groups: dict[Any, Any]) -> None:
-    """Feed Fire Burn each object's own Burning and Burnt material."""
-    tree = material.node_tree
-    wanted = repr(sorted((stage, state_number(item), groups[item].name) for stage in states for item in states[stage]))
-    if material[_BEFORE].get("states", "[]") == wanted:
-        return
-    for node in [node for node in tree.nodes if _STATE_NODE in node]:
-        tree.nodes.remove(node)
-    nodes, known = Nodes(tree), set(tree.nodes)
-    for wrapper in _wraps(tree):
-        for stage, choices in states.items():
-            shader = None
-            for choice in sorted(choices, key=state_number):
-                chosen = nodes.use(object_look)[f"{stage} State"]
-                own = nodes.node("ShaderNodeGroup", node_tree=groups[choice])
-                shader = nodes.mix(chosen.math("COMPARE", state_number(choice), 0.5), shader, own) if shader else own
-                feed(wrapper.inputs[f"Use {stage} Shader"], chosen > 0.5)
-                feed(wrapper.inputs[f"{stage} Shader"], shader)
-        for row, node in enumerate(node for node in tree.nodes if node not in known):
-            node[_STATE_NODE], node.hide, node.select = True, True, False
-            node.location = wrapper.location.x, wrapper.location.y - 560 - 50 * row
-    material[_BEFORE]["states"] = wanted
-
-
-def base_material() -> Any:
+def _base_material() -> Material:
     """What faces with no material get, from the modifier, so that the mesh is not edited."""
     material = next((item for item in bpy.data.materials if is_ours(item, "base")), None)
     if material is None:
-        material = stamp(bpy.data.materials.new("Fire Base"), "base")
+        material = present(bpy.data.materials.new("Fire Base"))
+        stamp(material, "base")
         nodes = Nodes(compat.node_tree(material))
         nodes.tree.nodes.clear()
         nodes.node("ShaderNodeOutputMaterial", nodes.use(base_surface))
@@ -157,33 +60,57 @@ def base_material() -> Any:
     return material
 
 
-def _localise(obj: Any) -> None:
-    """A linked material cannot be edited, so the object gets a local copy in a slot of its own."""
-    for slot in obj.material_slots:
-        if (linked := slot.material) and (linked.library or linked.override_library):
-            copy = stamp(linked.copy(), "copy")
-            copy[_ORIGINAL], copy[_WAS_LINK] = linked, slot.link
-            slot.link = "OBJECT"
-            slot.material = copy
+def _serves(item: Burnable, linked: Material) -> bool:
+    """Whether a material that was wrapped in its library burns as this object asks."""
+    if not (tree := linked.node_tree) or not (wraps := burn.nodes_in(tree)):
+        return False
+    states = item.burning_material, item.burnt_material
+    offered = {state_source(group) for group in offered_groups(linked)}
+    is_offered = all(
+        state is None or (state in offered and wraps[0].inputs[f"{stage} Shader"].is_linked)
+        for stage, state in zip(STAGES, states, strict=True)
+    )
+    return not is_wrapped(linked) or (is_offered and (linked.use_transparent_shadow or not item.material.burn_away))
 
 
-def restore_slots(obj: Any) -> None:
-    for slot in obj.material_slots:
-        if is_ours(copy := slot.material, "copy"):
-            slot.material = copy[_ORIGINAL] if copy[_WAS_LINK] == "OBJECT" else None
-            slot.link = copy[_WAS_LINK]
-            if not copy.users:
-                bpy.data.materials.remove(copy)
+def _gather(items: list[Burnable]) -> tuple[dict[Material, _Needs], bool]:
+    """Give each object materials that can burn. Returns what is asked of each, and whether an object changed."""
+    needs: dict[Material, _Needs] = defaultdict(_Needs)
+    brought, base_material, has_changed = ModifierMaterials(), functools.cache(_base_material), False
+    for item in items:
+        obj, serves = item.obj, functools.partial(_serves, item)
+        shown = {slot.material for slot in obj.material_slots}
+        if any(material and is_read_only(material) for material in shown) and localise(obj, serves):
+            shown, has_changed = {slot.material for slot in obj.material_slots}, True
+        modifier = item.modifier
+        base = held = compat.modifier_input(modifier, "Base Material")
+        if shown and None not in shown:
+            base = None
+        elif not (held and held.library and serves(held)):
+            base = base_material()
+        if base != held:
+            compat.set_modifier_inputs(modifier, {"Base Material": base})
+            has_changed = True
+        for material in shown | {base} | brought.of(obj):
+            if material:
+                needs[material].add(item)
+    return {material: need for material, need in needs.items() if not is_read_only(material)}, has_changed
 
 
-def _shown_materials(obj: Any) -> set[Any]:
-    """Modifiers can bring materials that no slot holds."""
-    shown = {slot.material for slot in obj.material_slots}
-    if len(obj.modifiers) > 1:
-        shown |= {
-            item.original for item in obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.materials if item
-        }
-    return {item for item in shown if item and not item.library}
+def _discard_unneeded(needs: dict[Material, _Needs]) -> bool:
+    has_changed = False
+    for material in [item for item in bpy.data.materials if item not in needs and is_wrapped(item)]:
+        if is_read_only(material):
+            continue
+        if not is_ours(material, "base"):
+            unwrap(material)
+            has_changed = True
+        elif not material.users:
+            bpy.data.materials.remove(material)
+            has_changed = True
+    if unused := [tree for tree in bpy.data.node_groups if not tree.users and is_ours(tree, "state")]:
+        bpy.data.batch_remove(unused)
+    return has_changed or bool(unused)
 
 
 def sync_materials(items: list[Burnable]) -> bool:
@@ -191,44 +118,39 @@ def sync_materials(items: list[Burnable]) -> bool:
 
     It makes and removes data-blocks, so call it only inside an undo step. Tells whether it changed anything.
     """
-    before = _summary(items)
-    wanted: dict[Any, dict[str, set[Any]]] = {}
-    holed = set()
+    needs, has_changed = _gather(items)
+    for material, need in needs.items():
+        has_changed |= wrap(material)
+        if is_wrapped(material) and (set_holes(material, need.has_holes) or not is_in_step(material)):
+            follow_edits(material, in_undo_step=True)
+            has_changed = True
+    wrapped = {material: need for material, need in needs.items() if is_wrapped(material)}
+    groups = state_groups()
+    for state in {state for need in wrapped.values() for choices in need.states.values() for state in choices}:
+        groups[state] = groups.get(state) or new_state_group(state)
+        has_changed |= StateCopy(state, groups[state]).update()
+    has_changed |= number_states()
+    for material, need in wrapped.items():
+        has_changed |= offer_states(material, need.states, groups)
     for item in items:
-        _localise(item.obj)
-        slots = item.obj.material_slots
-        lacks_material = not slots or not all(slot.material for slot in slots)
-        update_inputs(item.modifier, {"Base Material": base_material() if lacks_material else None})
-        for material in _shown_materials(item.obj) | {compat.modifier_input(fire_modifier(item.obj), "Base Material")}:
-            states = wanted.setdefault(material, {"Burning": set(), "Burnt": set()})
-            holed |= {material} if item.material.burn_away else set()
-            states["Burning"] |= {item.burning_material} - {None}
-            states["Burnt"] |= {item.burnt_material} - {None}
-    wanted.pop(None, None)
-    chosen = {state for states in wanted.values() for choices in states.values() for state in choices}
-    groups = {state: as_group(state, _own_surface(state)) for state in chosen}
-    for material, states in wanted.items():
-        wrap(material)
-        if _BEFORE in material:
-            _offer_states(material, states, groups)
-            _set_shadows(material, material in holed)
-    for material in list(bpy.data.materials):
-        if material.get(_BEFORE) and material not in wanted and not material.library:
-            if not is_ours(material, "base"):
-                unwrap(material)
-            elif not material.users:
-                bpy.data.materials.remove(material)
-    bpy.data.batch_remove([tree for tree in state_groups().values() if not tree.users])
-    return _summary(items) != before
-
-
-def _summary(items: list[Burnable]) -> object:
-    bases = [compat.modifier_input(fire_modifier(item.obj), "Base Material") for item in items]
-    wrapped = [(item.session_uid, item[_BEFORE].to_dict()) for item in bpy.data.materials if item.get(_BEFORE)]
-    return [base and base.session_uid for base in bases], wrapped, list(map(shape_of, state_groups().values()))
+        if item.burning_material or item.burnt_material:
+            has_changed |= set_states(item)
+    return _discard_unneeded(needs) or has_changed
 
 
 def refresh_states() -> bool:
-    """Copy the values of Mid-Burn and Burnt materials, which a timer may. Tells whether `sync_materials` is needed."""
-    copied = [copy_values(tree, _own_surface(state)) for state, tree in state_groups().items() if state]
-    return not all(copied)
+    """Follow edits to Mid-Burn and Burnt materials, as far as a timer may. Tells whether `sync_materials` is needed."""
+    is_left = False
+    for material, tree in state_groups().items():
+        copy = StateCopy(material, tree)
+        if copy.moves_pointers():
+            is_left = True
+        else:
+            copy.update()
+    return is_left
+
+
+def follow_all_edits(in_undo_step: bool) -> bool:
+    """For edits that no handler saw, and for what an earlier release wrapped. Tells whether anything changed."""
+    wrapped = [item for item in bpy.data.materials if is_wrapped(item) and not is_read_only(item)]
+    return sum(follow_edits(material, in_undo_step) for material in wrapped) > 0
