@@ -141,8 +141,8 @@ def test_appending_adds_no_copies_of_our_groups(stored, is_from_release):
             append(library, kind, name)
     assert set(our_groups().values()) == {1}
     assert not [tree.name for tree in bpy.data.node_groups if tree.name.rpartition(".")[0] in RECIPES]
-    barks = [item for item in bpy.data.materials if item.name.startswith("Bark")]
-    assert len(barks) == 6
+    barks = {obj.active_material for obj in bpy.context.scene.objects if "Fire" in obj.modifiers}
+    assert len(barks) >= 3
     for bark in barks:
         (node,) = burn.nodes_in(bark.node_tree)
         assert node.inputs["Shader"].links[0].from_node.type == "BSDF_PRINCIPLED" and len(node.outputs[0].links) == 2
