@@ -16,7 +16,6 @@ from ...settings.flames import FlameSettings
 from ...worker.client import Job
 from ...worker.requests import DraftFlames
 from ...worker.results import DraftFrames
-from ..operators import JobOperator
 from ..panels import redraw_sidebars
 from . import state
 
@@ -125,7 +124,7 @@ class Draft:
         # A still is always let finish, so that a dragged slider shows something all the way.
         if self.job and is_stale and self._asked[1] > 1:
             self.stop()
-        if self.job or JobOperator.running or not (is_stale or self._asked[1] == 1):
+        if self.job or not (is_stale or self._asked[1] == 1):
             return
         settings, has_still = (
             subject.settings,
