@@ -14,6 +14,7 @@ import numpy as np
 from ... import __version__
 from ...core.outline import without_repeats
 from ...errors import InputError
+from ...files.caches import writable_cache
 from ...files.manifest import NAME, Manifest, read_manifest
 from ...nodes.builder import Nodes
 from ...nodes.burn_effects import burn_effects
@@ -198,7 +199,7 @@ def _wanted_bake(obj: bpy.types.Object) -> tuple[Path, str, FlameSettings | None
     if chosen.loop == "none":
         raise InputError(f"'{source}' is a one-shot, and a flame template must loop.")
     key = hashlib.sha256(json.dumps([__version__, as_values(chosen)]).encode()).hexdigest()[:16]
-    return user_folder() / "cache" / "templates" / key, key, chosen
+    return writable_cache(user_folder() / "cache" / "templates") / key, key, chosen
 
 
 def fill_card(card: bpy.types.Object, obj: bpy.types.Object) -> Steps[None]:
