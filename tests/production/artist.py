@@ -60,6 +60,7 @@ class Artist:
         self._upkeep = importlib.import_module(f"{package}.ui.upkeep")
         used_file.build()
         self._facts, self._burning = {}, {}
+        self._needs_upkeep = self._is_undone = False
         self._act(lambda: None, "Opened")
 
     def is_at_start(self):
@@ -90,7 +91,7 @@ class Artist:
         for obj in _objects(lambda obj: _is_board(obj) and len(obj.users_scene) == 1 and "shared" not in obj):
             assert (obj.name_full in burning) == is_lit(obj), f"'{obj.name}' is lit: {is_lit(obj)}. Burning: {burning}"
 
-    def _act(self, action, message="", allows=lambda *_: False):
+    def _act(self, action, message="", allows=lambda *_: False, rearranges=False):
         """One undo step: an operator's own, or one with `message`, as Blender makes after an edit in a panel."""
         number = bpy.data.texts["Step"]["number"] = next(self._numbers)
         status = action()
@@ -98,7 +99,8 @@ class Artist:
         if message:
             bpy.ops.ed.undo_push(message=message)
         self.check(allows)
-        self._history[number] = self._facts
+        self._needs_upkeep |= rearranges
+        self._history[number], self._is_undone = (self._facts, self._needs_upkeep), False
 
     def _set(self, data, name, value, allows):
         self._act(lambda: setattr(data, name, value), name, allows)
@@ -196,7 +198,7 @@ class Artist:
             bpy.ops.object.duplicate(linked=linked)
             then(bpy.context.view_layer.objects.active)
 
-        self._act(duplicate, "Duplicate", _unkeyed)
+        self._act(duplicate, "Duplicate", _unkeyed, rearranges=True)
 
     def duplicate(self, number):
         """Alone, with its igniters or with all its children. At times it shares its mesh."""
@@ -276,7 +278,8 @@ class Artist:
                 self.check_travelled()
 
     def check_travelled(self):
-        self._facts, self._burning = self._history[bpy.data.texts["Step"]["number"]], {}
+        self._facts, self._needs_upkeep = self._history[bpy.data.texts["Step"]["number"]]
+        self._burning, self._is_undone = {}, True
         self.check(_unkeyed)
 
     def undo(self, number):
@@ -311,7 +314,11 @@ class Artist:
     def check_at_rest(self, could_redo):
         assert bpy.ops.ed.redo.poll() or not could_redo, "a timer has made an undo step, so redo is lost"
         self.check()
-        if bpy.context.scene.fire.auto_solve:
+        fire = bpy.context.scene.fire
+        if self._is_undone and self._needs_upkeep and fire.is_out_of_date:
+            return  # A duplicate has no parts of its own in this step, and making them would cost the redo.
+        self._needs_upkeep &= self._is_undone
+        if fire.auto_solve:
             self.check_solved()
 
     def interrupt(self, number):

@@ -52,8 +52,8 @@ def _textures(material):
 def _of_object(obj):
     yield "exists", True
     yield "place", np.round(obj.matrix_basis, 4).tolist()
-    yield "parent", obj.parent and obj.parent.name_full
-    yield "collections", sorted(collection.name for collection in obj.users_collection)
+    yield "parent", obj.parent.name_full if obj.parent and obj.parent.users_collection else None
+    yield "collections", sorted(item.name for item in obj.users_collection if "mine" in item or item.is_embedded_data)
     yield "set-up", [getattr(obj, name) for name in (*RENDER_SETUP, "hide_render")]
     if obj.type == "LIGHT":
         animation = obj.data.animation_data
