@@ -24,7 +24,7 @@ class StoredPath:
 
 def _in_group(uid: int, group: bpy.types.PropertyGroup) -> Iterator[StoredPath]:
     for item in group.bl_rna.properties:
-        name, is_path = item.identifier, item.subtype in ("FILE_PATH", "DIR_PATH")
+        name, is_path = item.identifier, item.type == "STRING" and item.subtype in ("FILE_PATH", "DIR_PATH")
         if (is_path or item.type == "POINTER") and item.is_runtime and group.is_property_set(name):
             if isinstance(value := getattr(group, name), bpy.types.PropertyGroup):
                 yield from _in_group(uid, value)
