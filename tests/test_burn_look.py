@@ -210,10 +210,11 @@ def test_stacked_flames_leave_no_black_on_a_white_wall(scene, own_flame, budget)
 
 
 def test_flames_fade_into_what_cuts_them(scene, own_flame):
-    from fire_addon.scene import compat, soft_depth
+    from fire_addon.nodes.soft_particle import CAN_RAYCAST
+    from fire_addon.scene import soft_depth
 
-    if not compat.HAS_SHADER_RAYCAST:
-        pytest.skip("needs the Raycast node of Blender 5.1")
+    if not CAN_RAYCAST:
+        pytest.skip("needs the Raycast node of Blender 5.2")
     plane = burnable(primitive("plane", size=0.5), **BARE | {"flame_size": 8}, **own_flame, flame_density=0, light=0)
     add_camera(scene, (0, -8, 0.5), (0, 0, 0.5), ortho_scale=2)
     ignite((0, 0, 0))
@@ -278,10 +279,9 @@ def test_the_fire_flickers_on_its_surroundings_alike_in_both_engines(scene):
     cycles, eevee = (
         render(scene, engine, (48, 48), samples)[..., :3] for engine, samples in (("CYCLES", 24), ("EEVEE", 8))
     )
-    # Where the flames have soft edges, Cycles shows them dimmer; docs/burning.md states that limit.
-    for part, most in (np.s_[38:], 1.25), (np.s_[8:30, 14:34], 1.5 if bpy.app.version >= (5, 1) else 1.25):
+    for part in np.s_[38:], np.s_[8:30, 14:34]:
         assert cycles[part][..., 0].mean() > 0.05
-        assert 0.75 < eevee[part][..., :2].mean() / cycles[part][..., :2].mean() < most
+        assert 0.8 < eevee[part][..., :2].mean() / cycles[part][..., :2].mean() < 1.25
     red, green, blue = render(scene, size=(48, 48), samples=8, display=True)[14:22, 20:28, :3].mean(axis=(0, 1))
     assert red > 0.6 and green - blue > 0.15, "orange under AgX, and not pink"
     power = []

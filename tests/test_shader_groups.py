@@ -94,10 +94,8 @@ def add_soft_scene(scene, perspective):
 
     soft_card(0.75, (1, 1, 1))
     soft_card(0.25, (1, 1, 1))[1].inputs["Spherical"].default_value = 1
-    crossing, _ = soft_card(-0.25, (1, 0, 0), 0.3)
-    other = bpy.data.objects.new("Crossing", crossing.data.copy())
-    scene.collection.objects.link(other)
-    other.location.z, other.rotation_euler.z = -0.25, -0.3
+    soft_card(-0.25, (1, 0, 0), 0.3)
+    soft_card(-0.25, (0, 1, 0), -0.3)  # In another colour, or it would fill in whatever the first one lost.
     soft_card(-0.75, (1, 1, 1))
     # Added last, as a user would, with no click on anything of ours.
     wall = glowing_plane(scene, lambda nodes, uv: nodes.node("ShaderNodeEmission", (0, 0, 0)), size=(6, 1.5))
@@ -116,7 +114,8 @@ def check_soft_scene(picture, perspective):
     assert np.abs(picture[8, :, 0] - (gap(0.734) / 0.8).clip(0, 1)).max() < 0.05
     thickness = 0.8 * np.sqrt((1 - x**2 - 0.0625**2).clip(0.01))
     assert np.abs(picture[24, :, 0] - ((gap(0.234) - (0.8 - thickness) / 2) / thickness).clip(0, 1))[:60].max() < 0.05
-    assert np.allclose(picture[40, 8:-8, 0], 1, atol=0.01) and np.allclose(picture[56, :, :3], 1, atol=0.01)
+    assert np.allclose(picture[40, 8:-8, :2].max(axis=1), 1, atol=0.01), "the nearer of two crossing cards is whole"
+    assert np.allclose(picture[56, :, :3], 1, atol=0.01)
 
 
 @pytest.mark.parametrize(("engine", "perspective"), [("CYCLES", False), ("CYCLES", True), ("EEVEE", True)])
@@ -139,6 +138,7 @@ def test_the_ray_cast_modifier_serves_every_version_and_is_upgraded_on_opening(s
     with monkeypatch.context() as older:
         older.setattr(module, "CAN_RAYCAST", False)
         older.setattr(soft_depth, "CAN_RAYCAST", False)
+        older.setattr(soft_depth, "RAYS_HIT_CARDS", False)
         add_soft_scene(scene, perspective=True)
         dataclasses.replace(module.soft_particle, variant="attribute").rebuild(module.soft_particle.tree())
         check_soft_scene(render(scene, samples=1), perspective=True)
@@ -153,7 +153,26 @@ def test_the_ray_cast_modifier_serves_every_version_and_is_upgraded_on_opening(s
     check_soft_scene(np.load(arguments[1]), perspective=True)
     bpy.ops.wm.open_mainfile(filepath=str(arguments[0]))
     check_soft_scene(render(bpy.context.scene, samples=1), perspective=True)
-    assert any(obj.modifiers for obj in bpy.context.scene.objects) != module.CAN_RAYCAST
+    assert any("Fire Depth Gap" in obj.modifiers for obj in bpy.context.scene.objects) != module.CAN_RAYCAST
+
+
+@pytest.mark.parametrize("count", [2, 3, 12])
+def test_the_front_card_of_a_stack_fades_into_the_ground_behind_them_all(scene, count):
+    import bpy
+
+    from fire_addon.nodes.soft_particle import soft_particle
+
+    for index in range(count):
+        card = glowing_plane(scene, lambda nodes, uv: nodes.node("ShaderNodeEmission", (not scene.objects, 0, 0)))
+        card.location.y, bpy.context.view_layer.objects.active = index * 0.01, card
+        bpy.ops.fire.make_soft()
+        soft_particle.nodes_in(card.active_material.node_tree)[0].inputs["Distance"].default_value = 0.6
+    ground = glowing_plane(scene, lambda nodes, uv: nodes.node("ShaderNodeEmission", (0, 0, 0)), size=(9, 9))
+    ground.rotation_euler.x = -np.pi / 4  # so that the gap equals the height
+    add_camera(scene, ortho_scale=1)
+    sharp_pixels(scene)
+    height = 0.5 - (np.arange(32) + 0.5) / 32
+    assert np.abs(render(scene, size=(32, 32), samples=1)[:, 15, 0] - (height / 0.6).clip(0, 1)).max() < 0.04
 
 
 def test_a_card_fades_near_the_camera_and_not_for_a_deleted_wall(scene):

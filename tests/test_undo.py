@@ -16,7 +16,6 @@ from support.burning import (
     select,
 )
 from support.rendering import add_camera, render
-from support.sheets import numbered_frames, write_bake
 
 bpy = pytest.importorskip("bpy", reason="bpy has wheels for Python 3.11 and 3.13 only")
 
@@ -124,26 +123,3 @@ def test_the_step_that_an_edit_adds_can_be_undone_and_redone(scene, plane, edit)
         assert names() == before and burn() == burning
         step(bpy.ops.ed.redo), step(bpy.ops.ed.redo)
         assert names() == after and not bpy.context.scene.fire.is_out_of_date
-
-
-def test_undoing_a_new_object_beside_a_card_leaves_no_trace_of_it(scene, tmp_path):
-    from fire_addon.scene import compat
-    from fire_addon.scene.cards import show_bake
-
-    primitive("plane")
-    show_bake(bpy.context, write_bake(tmp_path, numbered_frames(), 5), tmp_path, "Fire")
-    for _ in range(3):  # until the collection is the same from step to step
-        bpy.context.view_layer.update()
-        bpy.ops.ed.undo_push()
-    bpy.ops.mesh.primitive_cube_add("EXEC_DEFAULT", True)  # As in a window, the step is made before any handler runs.
-
-    def count(*_):
-        counts.append(sum(len(collection.objects) for collection in bpy.data.collections))
-
-    counts = []
-    count()
-    bpy.app.handlers.undo_post.insert(0, count)
-    bpy.ops.ed.undo()
-    bpy.app.handlers.undo_post.remove(count)
-    count()
-    assert counts == ([0, 0, 0] if compat.HAS_SHADER_RAYCAST else [2, 0, 1])

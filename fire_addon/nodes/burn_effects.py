@@ -2,10 +2,11 @@
 
 from .builder import Group, geometry_group
 from .burn_instances import FireInputs, embers_group, emitter, flames_group, haze_group, smoke_group
+from .burn_spares import INSTANCED
 from .fields import VECTOR, managed, named, point_count, sample, store, switch
 
 
-@geometry_group("Fire Effects", revision=2)
+@geometry_group("Fire Effects", revision=3)
 def burn_effects(g: Group) -> None:
     """The flames, smoke, embers and heat haze of one burnable object. Its settings are in the sidebar's Fire tab."""
     emitters = g.input("Geometry", "Geometry", "The emitters")
@@ -36,6 +37,9 @@ def burn_effects(g: Group) -> None:
     points = g.node("GeometryNodeSetPosition", emitters, Position=g.node("FunctionNodeTransformPoint", local, burning))
     normal = g.node("FunctionNodeTransformDirection", named(g, emitter("normal"), VECTOR), burning).unit()
     points = g.node("GeometryNodeSetID", store(g, points, emitter("normal"), normal, VECTOR))
+    points = store(
+        g, points, INSTANCED, g.flag("Instanced", "Add spare cards for instances. The add-on sets this", False)
+    )
     fire = FireInputs(points, (lean * 1.1 + (0, 0, 1)).unit(), height, g.mix(in_viewport, 1.0, share), crowd)
 
     parts = [

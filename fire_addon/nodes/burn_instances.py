@@ -1,10 +1,12 @@
 """Flames, smoke, embers and heat haze, as instances that depend on the frame alone."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from .builder import Group, geometry_group
+from .burn_spares import effect_spares, needs_spares
 from .fields import VECTOR, named, point_count, sample, store, switch
 from .sockets import Socket
+from .soft_particle import marked_see_through
 from .view_ray import view_ray
 
 # On each instance, three numbers for its material. Each material says what they are.
@@ -38,7 +40,7 @@ def _fire_inputs(g: Group) -> FireInputs:
     )
 
 
-def _random(g: Group, *seeds: Any) -> Socket:
+def _random(g: Group, *seeds: Socket | float) -> Socket:
     """Three numbers from 0 to 1."""
     return g.node("ShaderNodeTexWhiteNoise", g.combine(*seeds))["Color"]
 
@@ -53,13 +55,13 @@ def _sight(g: Group, position: Socket) -> tuple[Socket, Socket]:
     return g.mix(ray["Has Camera"], (0, 1, 0), ray), g.mix(ray["Has Camera"], 1e6, ray["Distance"])
 
 
-def _aligned(g: Group, up: Any, sight: Socket, primary: str) -> Socket:
+def _aligned(g: Group, up: Socket, sight: Socket, primary: str) -> Socket:
     """Turns a card in the XZ plane. The `primary` axis is met exactly: Z stays upright, Y faces the camera."""
     axes = (up, sight) if primary == "Z" else (sight, up)
     return g.node("FunctionNodeAxesToRotation", *axes, primary_axis=primary, secondary_axis="YZ"[primary == "Y"])
 
 
-def _place(g: Group, points: Socket, card: Socket, position: Socket, rotation: Socket, scale: Any) -> Socket:
+def _place(g: Group, points: Socket, card: Socket, position: Socket, rotation: Socket, scale: Socket) -> Socket:
     instances = g.node("GeometryNodeInstanceOnPoints", points, Instance=card, Rotation=rotation, Scale=scale)
     return g.node("GeometryNodeSetPosition", instances, Position=position)
 
@@ -68,7 +70,25 @@ def _disc(g: Group, material: Socket) -> Socket:
     position = g.node("GeometryNodeInputPosition")
     disc = g.node("GeometryNodeMeshCircle", 10, 0.5, fill_type="NGON")
     card = g.node("GeometryNodeSetPosition", disc, Position=g.combine(position.x, 0, position.y))
-    return g.node("GeometryNodeSetMaterial", card, Material=material)
+    return marked_see_through(g, g.node("GeometryNodeSetMaterial", card, Material=material))
+
+
+def _discs(
+    g: Group,
+    fire: FireInputs,
+    points: Socket,
+    material: Socket,
+    place: Socket,
+    up: Socket,
+    width: Socket,
+    height: Socket,
+    shift: Socket | float = 0.0,
+) -> Socket:
+    """A round card on each point, square to the camera and `shift` further from it than `place`."""
+    disc, shifted = _disc(g, material), place + _sight(g, place)[0] * shift
+    rotation = _aligned(g, up, _sight(g, shifted)[0], "Y")
+    facing = _place(g, points, disc, shifted, rotation, g.combine(width, width, height))
+    return g.use(effect_spares, facing, needs_spares(g, fire.points), points, disc, place, up, width, height)
 
 
 def _sheet_corner(g: Group, card: Socket, phase: Socket, speed: Socket) -> tuple[Socket, Socket]:
@@ -78,7 +98,7 @@ def _sheet_corner(g: Group, card: Socket, phase: Socket, speed: Socket) -> tuple
     return (cell % grid.x).floor() / grid.x, (grid.y - cell / grid.x).floor() / grid.y
 
 
-@geometry_group("Fire Effects Flames", revision=1)
+@geometry_group("Fire Effects Flames", revision=2)
 def flames_group(g: Group) -> None:
     """A flame on every emitter that is alight."""
     fire, card = _fire_inputs(g), g.input("Geometry", "Card", "What each flame is a copy of")
@@ -90,47 +110,52 @@ def flames_group(g: Group) -> None:
     chance = _random(g, g.node("GeometryNodeInputID"), fire.height)
     grown = (frame - birth).remap(0, ((death - birth) * 0.2).at_most(8)) ** 0.6
     left = frame.remap(birth, death, 1, 0).remap(0, 0.45, smooth=True)
-    height = named(g, emitter("height")) * grown * (left * 0.7 + 0.3) * fire.share.at_least(0.2) ** -0.2
+    full_height = named(g, emitter("height")) * grown * (left * 0.7 + 0.3) * fire.share.at_least(0.2) ** -0.2
     normal = named(g, emitter("normal"), VECTOR)
-    root = position + normal * (height * is_solid * 0.03)
+    root = position + normal * (full_height * is_solid * 0.03)
     sight, distance = _sight(g, root)
     # A card that stood on the surface would be buried in it. Sliding it along the line of sight keeps its picture.
     faces_away = normal.math("DOT_PRODUCT", sight) * is_solid
     # Flames in front of the surface are low and thin, or they would hide what burns.
     in_front = faces_away.remap(-0.1, -0.65)
-    height = height * (1 - in_front * 0.28)
+    height = full_height * (1 - in_front * 0.28)
     pull = (height * faces_away.remap(0.45, 0.05, 0, 0.42)).at_most(distance * 0.5)
     height = height * (1 - pull / distance)
     # A fire draws air in from all sides, so its flames lean together into one plume.
     middle = g.node("GeometryNodeAttributeStatistic", points, Attribute=position, data_type=VECTOR)["Mean"]
     inward = (middle - position) * (1, 1, 0)
     inward = inward * (_INDRAUGHT / inward.math("LENGTH").at_least(fire.height * 1.2))
-    up = (fire.up + inward + (chance - 0.5) * (0.18, 0.18, 0)).unit()
+    rise = (fire.up + inward + (chance - 0.5) * (0.18, 0.18, 0)).unit()
     # Seen from above, an upright card would be a line.
-    along = up.math("DOT_PRODUCT", sight)
-    up = up - (sight * along - g.use(view_ray)["Up"] * 0.05) * abs(along).remap(0.45, 0.9)
+    along = rise.math("DOT_PRODUCT", sight)
+    up = rise - (sight * along - g.use(view_ray)["Up"] * 0.05) * abs(along).remap(0.45, 0.9)
     # Small flames are thin, so that they merge into a sheet and do not read as copies of the tall ones.
     small = (height / fire.height).remap(0.9, 0.25)
     width = height * (chance.y * 0.3 + small * 0.1 + 0.85)
-    scale = g.combine(width * ((chance.z > 0.5) * 2 - 1), height, height)
-    fade = (
-        left.remap(0, 0.35) * grown.remap(0, 0.3) * (1 - (in_front * chance.y * 0.35).at_least(small * chance.x * 0.4))
-    )
-    points = store(
-        g, points, INSTANCE, g.combine(*_sheet_corner(g, card, chance.x, chance.y * 0.3 + 0.85), fade), VECTOR
-    )
+    mirrored, strength = (chance.z > 0.5) * 2 - 1, left.remap(0, 0.35) * grown.remap(0, 0.3)
+    scale = g.combine(width * mirrored, height, height)
+    fade = strength * (1 - (in_front * chance.y * 0.35).at_least(small * chance.x * 0.4))
+    corner = _sheet_corner(g, card, chance.x, chance.y * 0.3 + 0.85)
+    points = store(g, points, INSTANCE, g.combine(*corner, fade), VECTOR)
+    card = marked_see_through(g, card)
     facing = _place(g, points, card, root - sight * pull, _aligned(g, up, sight, "Z"), scale)
     # Nodes know only the scene's camera. A second card, edge-on to it, serves the viewport's other views.
     across = _place(g, points, card, position, _aligned(g, up, sight.cross(up), "Z"), scale)
-    g.output(
-        "Geometry",
-        "The instances",
-        switch(g, "GEOMETRY", crossed, facing, g.node("GeometryNodeJoinGeometry", [facing, across])),
-    )
+    facing = switch(g, "GEOMETRY", crossed, facing, g.node("GeometryNodeJoinGeometry", [facing, across]))
+
+    # A spare is seen from any side, so it stands clear of a solid and is as thin as the average flame.
+    height = full_height * (1 - is_solid * 0.12)
+    small = (height / fire.height).remap(0.9, 0.25)
+    fade = strength * (1 - (is_solid * chance.y * 0.18).at_least(small * chance.x * 0.4))
+    points = store(g, points, INSTANCE, g.combine(*corner, fade), VECTOR)
+    width = height * (chance.y * 0.3 + small * 0.1 + 0.9) * mirrored
+    root = root + normal * (1, 1, 0) * (height * is_solid * 0.1)
+    spares = needs_spares(g, fire.points), points, card, root, rise, width, height, 0.4
+    g.output("Geometry", "The instances", g.use(effect_spares, facing, *spares))
 
 
 def _thrown(
-    g: Group, fire: FireInputs, sources: Any, each: int, seconds: float, lingers: float
+    g: Group, fire: FireInputs, sources: Socket | float, each: int, seconds: float, lingers: float
 ) -> tuple[Socket, Socket, Socket]:
     """Particles that the emitters throw over and over: the points, their age from 0 to 1, and their random numbers."""
     now = g.node("GeometryNodeInputSceneTime")
@@ -148,7 +173,7 @@ def _thrown(
     return points, age, _random(g, number, cycle.floor(), copy)
 
 
-@geometry_group("Fire Effects Smoke", revision=1)
+@geometry_group("Fire Effects Smoke", revision=2)
 def smoke_group(g: Group) -> None:
     """Puffs that rise, widen and thin out."""
     fire, material = _fire_inputs(g), g.input("Material", "Material", "The puffs' material")
@@ -157,22 +182,18 @@ def smoke_group(g: Group) -> None:
     height = (named(g, emitter("height")) + fire.height) * 0.5
     drift = fire.up * (age * 3.0 + 0.85) + (chance - 0.5) * (0.6, 0.6, 0.3) * age
     middle = g.node("GeometryNodeInputPosition") + drift * height
-    middle = middle + _sight(g, middle)[0] * (height * age.remap(0.4, 0) * 0.3)  # so that it does not veil the flames
+    shift = height * age.remap(0.4, 0) * 0.3  # so that it does not veil the flames
     thickness = (
         age.remap(0, 0.25, smooth=True) * age.remap(0.25, 1, 1, 0, smooth=True) * (amount * 1.2 / fire.share**0.5)
     )
     points = store(g, points, INSTANCE, g.combine(chance.x, thickness, age), VECTOR)
     points = store(g, points, TINT, colour, "FLOAT_COLOR")
     width = height * (age * 1.7 + 0.7)
-    rotation = _aligned(g, fire.up + (0.001, 0.002, 0), _sight(g, middle)[0], "Y")
-    g.output(
-        "Geometry",
-        "The instances",
-        _place(g, points, _disc(g, material), middle, rotation, g.combine(width, width, width * 1.45)),
-    )
+    puffs = _discs(g, fire, points, material, middle, fire.up + (0.001, 0.002, 0), width, width * 1.45, shift)
+    g.output("Geometry", "The instances", puffs)
 
 
-@geometry_group("Fire Effects Embers", revision=1)
+@geometry_group("Fire Effects Embers", revision=2)
 def embers_group(g: Group) -> None:
     """Embers that swirl upward and cool."""
     fire, material = _fire_inputs(g), g.input("Material", "Material", "The embers' material")
@@ -188,15 +209,11 @@ def embers_group(g: Group) -> None:
     place = g.node("GeometryNodeInputPosition") + here * fire.height
     points = store(g, points, INSTANCE, g.combine((1 - age) ** 0.35 * (chance.z * 0.35 + 0.65)), VECTOR)
     width = fire.height * (chance.y**3 * 0.014 + 0.01) * age.remap(0.6, 1, 1, 0.3)
-    scale = g.combine(width, width, width + step.math("LENGTH") * fire.height * chance.z)
-    g.output(
-        "Geometry",
-        "The instances",
-        _place(g, points, _disc(g, material), place, _aligned(g, step, _sight(g, place)[0], "Y"), scale),
-    )
+    length = width + step.math("LENGTH") * fire.height * chance.z
+    g.output("Geometry", "The instances", _discs(g, fire, points, material, place, step, width, length))
 
 
-@geometry_group("Fire Effects Haze", revision=1)
+@geometry_group("Fire Effects Haze", revision=2)
 def haze_group(g: Group) -> None:
     """One card of heat haze. It stands behind all the flames, since in EEVEE it would hide those behind it."""
     fire, material = _fire_inputs(g), g.input("Material", "Material", "The haze's material")
@@ -216,12 +233,14 @@ def haze_group(g: Group) -> None:
     depth = (position - middle).math("DOT_PRODUCT", sight)
     farthest = g.node("GeometryNodeAttributeStatistic", fire.points, heat > 0, depth)["Max"]
     strength = (weight / point_count(g, fire.points)).remap(0, 0.5, least, most) * weight.remap(0, 2)
-    place = middle + fire.up * (spread * 0.7 + fire.height * 0.9) + sight * (farthest + fire.height * 0.5)
+    above = middle + fire.up * (spread * 0.7 + fire.height * 0.9)
     width = spread * 2.4 + fire.height * 1.2
     point = store(g, g.node("GeometryNodePoints", strength > 0.001), INSTANCE, g.combine(strength), VECTOR)
     rotation = _aligned(g, fire.up + (0.001, 0.002, 0), sight, "Y")
+    disc, height, place = _disc(g, material), width + fire.height * 1.4, above + sight * (farthest + fire.height * 0.5)
+    facing = _place(g, point, disc, place, rotation, g.combine(width, width, height))
+    radius = g.node("GeometryNodeAttributeStatistic", fire.points, heat > 0, (position - middle).math("LENGTH"))["Max"]
+    spares = needs_spares(g, fire.points), point, disc, above, fire.up, width, height
     g.output(
-        "Geometry",
-        "The instances",
-        _place(g, point, _disc(g, material), place, rotation, g.combine(width, width, width + fire.height * 1.4)),
+        "Geometry", "The instances", g.use(effect_spares, facing, *spares, Behind=(radius + fire.height * 0.5) / width)
     )

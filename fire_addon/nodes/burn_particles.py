@@ -2,18 +2,20 @@
 
 from .builder import Group, shader_group
 from .burn_instances import INSTANCE, TINT
-from .flame_light import flame_light
+from .burn_spares import effect_share
+from .flame_light import flame_shader
 from .glow import glow
 from .sockets import Socket
 from .soft_particle import soft_particle
 from .time import time
+from .viewer import bent_view, depth_sample, only_where
 
 _SOFT_SHARE = 0.08  # of a card's height
 
 
 def _on_card(g: Group) -> Socket:
     """The place on a round card, from -0.5 to 0.5 in X and Z."""
-    return g.node("ShaderNodeTexCoord")["Object"]
+    return g.node("ShaderNodeTexCoord")["Object"] * (1, 0, 1)
 
 
 def _from_middle(g: Group) -> Socket:
@@ -27,11 +29,15 @@ def _softness(g: Group) -> Socket:
 
 
 def _unless_clear(g: Group, alpha: Socket, shader: Socket) -> Socket:
-    """Most of a card is empty, and Cycles skips a branch whose share is 0."""
-    return g.mix(alpha > 0.004, g.node("ShaderNodeBsdfTransparent"), shader)
+    """Most of a card is empty, and need not be shaded."""
+    return only_where(g, alpha > 0.004, shader)
 
 
-@shader_group("Fire Surface Flame", revision=1)
+def _share(g: Group) -> Socket:
+    return g.use(effect_share) * g.use(depth_sample)
+
+
+@shader_group("Fire Surface Flame", revision=2)
 def surface_flame(g: Group) -> None:
     """One of the many flames on a burning object."""
     colour = g.colour("Color", "The colour of a baked frame, with straight alpha", (1, 0.4, 0.05))
@@ -53,13 +59,13 @@ def surface_flame(g: Group) -> None:
     dense = cover * colour.y.remap(0.08, 0.5, 0.55, 1) * opacity
     # A stack of flames tends to the light of its veils. Under AgX that is salmon if they are both bright and red.
     strength = (warmed.y * 1.9 + 0.95) * brightness / (opacity * yellowness**1.3)
-    flame = g.use(flame_light, Color=warmed, Alpha=dense, Brightness=strength)
+    flame = flame_shader(g, warmed, dense, strength)
     # Thin orange over a bright background is pink, unless the flame also takes the blue out of it.
     amber = g.node("ShaderNodeBsdfTransparent", Color=(0.74, 0.66, 0.1))
-    g.output("Shader", "The flame", _unless_clear(g, alpha, g.mix(cover * 0.3, flame, amber)))
+    g.output("Shader", "The flame", _unless_clear(g, alpha, only_where(g, _share(g), g.mix(cover * 0.3, flame, amber))))
 
 
-@shader_group("Fire Smoke Puff", revision=1)
+@shader_group("Fire Smoke Puff", revision=2)
 def smoke_puff(g: Group) -> None:
     """A puff of smoke in the scene's light. Its instance holds a seed, a thickness and an age."""
     puff = g.attribute(INSTANCE, "INSTANCER")["Vector"]
@@ -75,17 +81,17 @@ def smoke_puff(g: Group) -> None:
     lit = g.node("ShaderNodeBsdfDiffuse", Color=shaded)
     faded = g.mix((1 - (alpha * -1.15).math("EXPONENT")) * _softness(g), g.node("ShaderNodeBsdfTransparent"), lit)
     # A blurred reflection of smoke is not missed.
-    g.output("Shader", "The puff", _unless_clear(g, g.is_seen(), _unless_clear(g, alpha, faded)))
+    g.output("Shader", "The puff", only_where(g, g.is_seen() * _share(g), _unless_clear(g, alpha, faded)))
 
 
-@shader_group("Fire Ember", revision=1)
+@shader_group("Fire Ember", revision=2)
 def ember(g: Group) -> None:
     """A flying ember. Its instance holds its heat."""
     light = glow(g, g.attribute(INSTANCE, "INSTANCER")["Vector"].x, 1.6)
-    g.output("Shader", "The ember", g.mix(_from_middle(g).remap(1, 0.4), g.node("ShaderNodeBsdfTransparent"), light))
+    g.output("Shader", "The ember", only_where(g, _from_middle(g).remap(1, 0.4) * _share(g), light))
 
 
-@shader_group("Fire Heat Haze", revision=1)
+@shader_group("Fire Heat Haze", revision=2)
 def heat_haze(g: Group) -> None:
     """Bends the view through a card, as rising hot air does. Its instance holds the strength."""
     enabled = g.factor("Enabled", "0 where the render engine cannot show what lies behind the card", 1)
@@ -97,8 +103,7 @@ def heat_haze(g: Group) -> None:
     strength = _from_middle(g).remap(0.3, 0.95, 1, 0, smooth=True) * g.attribute(INSTANCE, "INSTANCER")["Vector"].x
     # A ray along the normal goes straight on, so the bend fades to nothing at the rim.
     normal = (g.node("ShaderNodeNewGeometry")["Incoming"] + (ripples["Color"] - 0.5) * (strength * bend * 0.7)).unit()
-    bent = g.node("ShaderNodeBsdfRefraction", Color=(1, 1, 1), Roughness=0.0, IOR=1.15, Normal=normal)
     # On transparent film, the card would fill in the background.
     opaque_film = 1 - g.attribute("render.film_transparent", "VIEW_LAYER")
     shows = enabled * opaque_film * (strength > 0.004) * g.node("ShaderNodeLightPath")["Is Camera Ray"]
-    g.output("Shader", "The haze", g.mix(shows, g.node("ShaderNodeBsdfTransparent"), bent))
+    g.output("Shader", "The haze", only_where(g, shows * (g.use(effect_share) > 0.5), bent_view(g, normal, 1.15)))

@@ -3,10 +3,13 @@
 import math
 
 from .builder import Group, geometry_group, shader_group
+from .card_spares import UV_MAP, card_spares, card_uv
+from .fields import managed, switch
 from .sockets import Socket
+from .soft_particle import marked_see_through
+from .spares import is_linked
 from .view_ray import view_ray
 
-UV_MAP = "UVMap"
 # How a corner and its UV move for each unit of margin.
 OUTWARD, OUTWARD_UV = "fire_card_outward", "fire_card_outward_uv"
 # In world space: the turned card's right, or 0 if it does not turn, and where the camera is.
@@ -29,7 +32,7 @@ def _turned_axes(g: Group, placed: Socket, height: Socket, upright: Socket, tilt
     return right, g.mix(upright, right.cross(sight).unit() * height.math("LENGTH"), leaning)
 
 
-@geometry_group("Fire Card", revision=2)
+@geometry_group("Fire Card", revision=3)
 def card(g: Group) -> None:
     """Turns a card that lies in its XZ plane to the camera, and hands its settings to its material."""
     mesh = g.input("Geometry", "Geometry", "A flat card that faces -Y")
@@ -51,6 +54,12 @@ def card(g: Group) -> None:
     forward = g.number(
         "Forward", "Move this far to the viewer, so that a leaning card clears the ground", 0, 0, 1e4, "DISTANCE"
     )
+    instanced = g.flag(
+        "Instanced", "Add spare planes, so that instances face the camera too. The add-on sets this", False
+    )
+    chooses = managed(
+        g, "Bool", "Chooses Plane", "Whether the material hides the spare planes that it does not need", True
+    )
 
     def named(name: str) -> Socket:
         return g.node("GeometryNodeInputNamedAttribute", name, data_type="FLOAT_VECTOR")
@@ -60,6 +69,7 @@ def card(g: Group) -> None:
     mesh = g.node("GeometryNodeStoreNamedAttribute", mesh, Name=UV_MAP, Value=uv, data_type="FLOAT2", domain="CORNER")
     flat = (g.node("GeometryNodeInputPosition") + named(OUTWARD) * margin) * stretch
     placed = g.node("GeometryNodeObjectInfo", g.node("GeometryNodeSelfObject"))
+    spare_forward = soft * centred / 2 + forward
     soft = soft * abs(placed["Scale"].z)
     has_camera = g.use(view_ray)["Has Camera"]
 
@@ -78,9 +88,7 @@ def card(g: Group) -> None:
     nearer = (soft * centred + forward * abs(placed["Scale"].z) * 2).at_most(sight["Distance"]) / 2
     world = world - sight * (nearer * has_camera)
     local = g.node("FunctionNodeTransformPoint", world, g.node("FunctionNodeInvertMatrix", placed["Transform"]))
-    mesh = g.node("GeometryNodeSetPosition", mesh, Position=local)
-    for setting, value in zip(_PASSED_ON, (start, speed, phase, scatter, soft, repeat), strict=True):
-        mesh = g.node("GeometryNodeStoreNamedAttribute", mesh, Name=card_attribute(setting), Value=value)
+    unturned, mesh = (g.node("GeometryNodeSetPosition", mesh, Position=place) for place in (flat, local))
     eye = g.mix(
         has_camera,
         (0, 0, _NOWHERE),
@@ -88,13 +96,17 @@ def card(g: Group) -> None:
     )
     for name, vector in (RIGHT, g.mix(has_camera, width.unit(), right) * turns), (EYE, eye):
         mesh = g.node("GeometryNodeStoreNamedAttribute", mesh, Name=name, Value=vector, data_type="FLOAT_VECTOR")
-    g.output("Geometry", "The card, turned", mesh)
+    with_spares = g.use(card_spares, mesh, unturned, upright, tilt, lift, spare_forward)
+    mesh = switch(g, "GEOMETRY", turns * chooses * instanced.at_least(g.use(is_linked)), mesh, with_spares)
+    for setting, value in zip(_PASSED_ON, (start, speed, phase, scatter, soft, repeat), strict=True):
+        mesh = g.node("GeometryNodeStoreNamedAttribute", mesh, Name=card_attribute(setting), Value=value)
+    g.output("Geometry", "The card, turned", marked_see_through(g, mesh))
 
 
-@shader_group("Fire Card Info", revision=1)
+@shader_group("Fire Card Info", revision=2)
 def card_info(g: Group) -> None:
     """The settings of the Fire Card modifier, which let cards share a material and still differ."""
-    uv = g.node("ShaderNodeTexCoord")["UV"]
+    uv = g.use(card_uv)
     g.output("UV", "The place within one frame", uv)
     settings = {setting: g.attribute(card_attribute(setting)) for setting in _PASSED_ON}
     repeat = settings.pop("Repeat")

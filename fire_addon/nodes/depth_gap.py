@@ -2,6 +2,8 @@
 
 from .builder import Group, geometry_group
 from .card import card_attribute
+from .card_spares import PLANE, is_spare
+from .fields import VECTOR, named
 from .soft_particle import GAP_ATTRIBUTE
 from .view_ray import view_ray
 
@@ -18,12 +20,15 @@ def soft_surfaces(g: Group) -> None:
     g.output("Geometry", "One mesh in world space", g.node("GeometryNodeSeparateComponents", joined)["Mesh"])
 
 
-@geometry_group("Fire Depth Gap", revision=1)
+@geometry_group("Fire Depth Gap", revision=2)
 def depth_gap(g: Group) -> None:
     """Measures how far behind a card the next surface lies, for Fire Soft Particle before Blender 5.1."""
     mesh = g.input("Geometry", "Geometry", "A card")
     joined = g.input("Object", "Surfaces", "The object that joins all surfaces that cards fade into")
     budget = g.input("Int", "Samples", "At most this many rays for the card", 5000, min_value=16, max_value=1_000_000)
+    # Spare planes show only in instances, whose surroundings are unknown.
+    spares = g.node("GeometryNodeSeparateGeometry", mesh, is_spare(named(g, PLANE, VECTOR)))
+    mesh = spares["Inverted"]
     corners = g.node("GeometryNodeAttributeDomainSize", mesh)["Face Corner Count"]
     level = (4 * budget / corners).math("LOGARITHM", 4).floor().clamp(0, 8)
     mesh = g.node("GeometryNodeSubdivideMesh", mesh, level)
@@ -49,4 +54,5 @@ def depth_gap(g: Group) -> None:
     gap = g.node("GeometryNodeBlurAttribute", gap, Iterations=2)  # Keeps a ramp, and rounds off a silhouette's steps.
     measure = g.combine(gap, sight["Has Camera"])
     mesh = g.node("GeometryNodeStoreNamedAttribute", mesh, Name=GAP_ATTRIBUTE, Value=measure, data_type="FLOAT_VECTOR")
+    mesh = g.node("GeometryNodeJoinGeometry", [mesh, spares])
     g.output("Geometry", "The card, subdivided, with the gap at each vertex", mesh)

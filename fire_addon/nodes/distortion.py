@@ -1,7 +1,9 @@
 """Moving a picture's UVs by flowmaps."""
 
 from .builder import Group, shader_group
+from .card_spares import card_plane, card_uv
 from .sockets import Socket
+from .viewer import bent_view, only_where
 
 _STILL = (0.5, 0.5, 0.5)
 
@@ -62,17 +64,16 @@ def ripples(g: Group) -> None:
     g.output("Shift", "How far the UV has moved, for Fire Shimmer", shift)
 
 
-@shader_group("Fire Shimmer", revision=1)
+@shader_group("Fire Shimmer", revision=2)
 def shimmer(g: Group) -> None:
     """Bends the view through a card, as hot air does. EEVEE needs Raytracing, and Raytraced Transmission."""
     shift = g.vector("Shift", "How far to bend the view, in radians, from Fire Ripples")
-    from_middle = ((g.node("ShaderNodeTexCoord")["UV"] - (0.5, 0.5, 0)) * 2).math("LENGTH")
+    from_middle = ((g.use(card_uv) - (0.5, 0.5, 0)) * 2).math("LENGTH")
     tilt = g.node("ShaderNodeVectorTransform", shift, convert_from="CAMERA", convert_to="WORLD")
     # A surface that faces the ray squarely does not bend it, whatever its index. Tilted, it bends it by
     # (1 - 1 / index) of the tilt.
     index = 1.1
     tilt = tilt * from_middle.remap(0.3, 1, 1 / (1 - 1 / index), 0, smooth=True)
     normal = (g.node("ShaderNodeNewGeometry")["Incoming"] + tilt).unit()
-    glass = g.node("ShaderNodeBsdfRefraction", Color=(1, 1, 1), Roughness=0, IOR=index, Normal=normal)
-    bends = g.node("ShaderNodeLightPath")["Is Camera Ray"] * (from_middle < 1)
-    g.output("Shader", "Clear air that shimmers", g.mix(bends, g.node("ShaderNodeBsdfTransparent"), glass))
+    bends = g.node("ShaderNodeLightPath")["Is Camera Ray"] * (from_middle < 1) * g.use(card_plane)
+    g.output("Shader", "Clear air that shimmers", only_where(g, bends, bent_view(g, normal, index)))

@@ -1,9 +1,10 @@
 """Lets smoke and fog take the scene's light."""
 
 from .builder import Group, shader_group
+from .card_spares import on_shown_plane
 
 
-@shader_group("Fire Smoke Light", revision=1)
+@shader_group("Fire Smoke Light", revision=2)
 def smoke_light(g: Group) -> None:
     """Lights a smoke or fog card by the scene's lamps and world, from the front and from behind."""
     unlit = g.input("Shader", "Shader", "The card as it looks by its own light")
@@ -20,4 +21,5 @@ def smoke_light(g: Group) -> None:
     lit = g.mix(alpha, g.node("ShaderNodeBsdfTransparent"), g.mix(0.4, front, back))
     tone = g.node("ShaderNodeSeparateColor", colour, mode="HSV")
     is_flame = tone[1].remap(0.15, 0.6).at_least(tone[2].remap(0.75, 0.95))
-    g.output("Shader", "The card in the scene's light", g.mix(amount * (1 - is_flame * keeps_flames), unlit, lit))
+    smoke = g.mix(amount * (1 - is_flame * keeps_flames), unlit, lit)
+    g.output("Shader", "The card in the scene's light", on_shown_plane(g, smoke))

@@ -7,13 +7,14 @@ from .builder import Group, geometry_group
 _KNOWS_LENS = hasattr(bpy.types, "GeometryNodeCameraInfo")
 
 
-@geometry_group("Fire View Ray", revision=1, variant="lens" if _KNOWS_LENS else "perspective")
+@geometry_group("Fire View Ray", revision=2, variant="lens" if _KNOWS_LENS else "perspective")
 def view_ray(g: Group) -> None:
     """The direction in which the scene's camera sees a point."""
     position = g.vector("Position", "A point in world space")
     camera = g.node("GeometryNodeInputActiveCamera")
     placed = g.node("GeometryNodeObjectInfo", camera)
     offset = position - placed["Location"]
+    is_parallel = g.node("FunctionNodeInputBool")
     if _KNOWS_LENS:
         ahead = g.node("FunctionNodeRotateVector", (0, 0, -1), placed["Rotation"])
         is_parallel = g.node("GeometryNodeCameraInfo", camera)["Is Orthographic"]
@@ -22,3 +23,4 @@ def view_ray(g: Group) -> None:
     g.output("Distance", "From the camera to the point", offset.math("LENGTH"))
     g.output("Up", "The top of the camera's picture", g.node("FunctionNodeRotateVector", (0, 1, 0), placed["Rotation"]))
     g.output("Has Camera", "Whether the scene has a camera", placed["Scale"].math("LENGTH") > 0, "Bool")
+    g.output("Is Orthographic", "Whether all lines of sight are parallel", is_parallel, "Bool")

@@ -3,25 +3,29 @@
 import contextlib
 import dataclasses
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 import bpy
 import numpy as np
+from bpy.types import Context, Material, Mesh, NodesModifier, Object, Scene
+from mathutils import Vector
 
 from ..core.outline import outward, spread, tessellate, without_repeats
 from ..errors import InputError
 from ..files.manifest import Manifest
-from ..nodes.card import OUTWARD, OUTWARD_UV, UV_MAP
+from ..nodes.card import OUTWARD, OUTWARD_UV
 from ..nodes.card import card as card_group
+from ..nodes.card_spares import UV_MAP
 from ..nodes.sheet import Sheet
 from ..settings.flames import FlameSettings
 from . import compat, soft_depth
-from .access import is_editable
+from .access import copy_of, is_editable, mesh_of, present, scene_of
+from .arrays import write_attribute
 from .card_material import new_material, replace_sheet, sheet_node, take_scene_light
-from .images import load_packed
-from .modifiers import add_modifier, modifier_of
+from .images import load_packed, size_of
+from .modifiers import add_modifier, modifier_of, number_input
 from .placing import add_at_cursor, lift_at_cursor
 from .sheet_records import remember_bake
 from .volumes import baked_settings
@@ -34,39 +38,53 @@ _SOFT_DEFAULT = "fire_soft_default"
 _FLAME_MIDDLE = "fire_flame_middle"  # half the flame's height, on a card of a sheet that was seen from an angle
 _TOP_OVER_MIDDLE = 1.2
 
+Pair = Sequence[float] | np.ndarray
+
 
 @dataclasses.dataclass(frozen=True)
 class Shape:
     """`extent` is a frame's size in metres. The others are in fractions of it, from the bottom left."""
 
-    extent: Any
-    anchor: Any
-    outline: Any
+    extent: Pair
+    anchor: Pair
+    outline: Sequence[Sequence[float]] | np.ndarray
 
 
-def card_modifier(obj: Any) -> Any:
+def card_modifier(obj: Object | None) -> NodesModifier | None:
     return modifier_of(obj, card_group) if obj and obj.type == "MESH" else None
 
 
-def is_card(obj: Any) -> bool:
+def is_card(obj: Object | None) -> bool:
     return card_modifier(obj) is not None
 
 
-def card_material(card: Any) -> Any:
+def card_input(card: Object, name: str) -> float:
+    return number_input(present(card_modifier(card)), name)
+
+
+def set_card_inputs(card: Object, values: Mapping[str, object]) -> None:
+    compat.set_modifier_inputs(present(card_modifier(card)), values)
+
+
+def card_material(card: Object) -> Material | None:
     """The card's material that plays a sheet, or None if the user has taken it away."""
     return next((slot.material for slot in card.material_slots if sheet_node(slot.material)), None)
 
 
-def allow_overlap(scene: Any) -> bool:
+def transparent_bounces(scene: Scene) -> int:
+    return cast(int, scene.path_resolve("cycles.transparent_max_bounces"))
+
+
+def allow_overlap(scene: Scene, bounces: int = TRANSPARENT_BOUNCES) -> bool:
     """Raise Cycles' transparent bounces so that many cards can overlap, and tell whether they were too few."""
     cycles = getattr(scene, "cycles", None)
-    if cycles is None or cycles.transparent_max_bounces >= TRANSPARENT_BOUNCES:
+    if cycles is None or cycles.transparent_max_bounces >= bounces:
         return False
-    cycles.transparent_max_bounces = TRANSPARENT_BOUNCES
+    cycles.transparent_max_bounces = bounces
     return True
 
 
-def _fill_mesh(mesh: Any, shape: Shape, tiles: bool) -> None:
+def _fill_mesh(mesh: Mesh, shape: Shape, tiles: bool) -> None:
     outline = without_repeats(np.array(shape.outline, float))
     if tiles:
         low, high = outline[:, 1].min(), outline[:, 1].max()
@@ -75,80 +93,84 @@ def _fill_mesh(mesh: Any, shape: Shape, tiles: bool) -> None:
     growth = spread(outline, outward(outline), points) * (not tiles, 1)
     mesh.clear_geometry()
     mesh.from_pydata(np.insert((points - shape.anchor) * shape.extent, 1, 0, axis=1), [], faces)
-    (mesh.uv_layers.get(UV_MAP) or mesh.uv_layers.new(name=UV_MAP)).data.foreach_set(
-        "uv", points[np.concatenate(faces)].ravel()
-    )
+    uv_map = present(mesh.uv_layers.get(UV_MAP) or mesh.uv_layers.new(name=UV_MAP))
+    uv_map.data.foreach_set("uv", points[np.concatenate(faces)].ravel())
     for name, vectors, depth_axis in (OUTWARD, growth * shape.extent, 1), (OUTWARD_UV, growth, 2):
-        attribute = mesh.attributes.get(name) or mesh.attributes.new(name, "FLOAT_VECTOR", "POINT")
-        attribute.data.foreach_set("vector", np.insert(vectors, depth_axis, 0, axis=1).ravel())
+        write_attribute(mesh, name, np.insert(vectors, depth_axis, 0, axis=1))
     mesh.update()
 
 
-def fit_shape(card: Any, shape: Shape, tiles: bool) -> None:
+def fit_shape(card: Object, shape: Shape, tiles: bool) -> None:
     """Give the card its shape, and a soft distance to suit, unless the user has chosen one."""
     if card.mode == "EDIT":
         raise InputError(f"'{card.name}' is in Edit Mode. Leave it, and try again.")
-    _fill_mesh(card.data, shape, tiles)
-    modifier, soft = card_modifier(card), _SOFT_SHARE * min(shape.extent)
-    current = compat.modifier_input(modifier, "Soft Distance")
+    _fill_mesh(mesh_of(card), shape, tiles)
+    soft = _SOFT_SHARE * min(shape.extent)
+    current = card_input(card, "Soft Distance")
     if math.isclose(current, card.get(_SOFT_DEFAULT, current), rel_tol=1e-4):
-        compat.set_modifier_inputs(modifier, {"Soft Distance": soft})
+        set_card_inputs(card, {"Soft Distance": soft})
     card[_SOFT_DEFAULT] = soft
     if not tiles:
-        compat.set_modifier_inputs(modifier, {"Repeat": 1.0})
+        set_card_inputs(card, {"Repeat": 1.0})
 
 
-def _heading(context: Any) -> float:
+def _heading(context: Context) -> float:
     """The turn about Z that faces the largest 3D view, for a card that has no camera to face."""
     views = [area for area in (context.screen.areas if context.screen else ()) if area.type == "VIEW_3D"]
     if bpy.app.background or not views:
         return 0.0
-    view = max(views, key=lambda area: area.width * area.height).spaces.active.region_3d
-    right = view.view_rotation.to_matrix().col[0]
+    space = cast(bpy.types.SpaceView3D, max(views, key=lambda area: area.width * area.height).spaces.active)
+    right = present(space.region_3d).view_rotation @ Vector((1, 0, 0))
     return math.atan2(right.y, right.x)
 
 
-def new_card(context: Any, name: str) -> Any:
+def new_card(context: Context, name: str) -> Object:
     lift = lift_at_cursor(context)
-    card: Any = bpy.data.objects.new(name, bpy.data.meshes.new(name))
+    card = bpy.data.objects.new(name, bpy.data.meshes.new(name))
     add_at_cursor(context, card)
     card.visible_shadow = False
-    if context.scene.camera is None:
+    compat.hide_from_shader_raycasts(card)
+    if scene_of(context).camera is None:
         card.rotation_euler.z = _heading(context)
     add_modifier(card, card_group)
-    compat.set_modifier_inputs(card_modifier(card), {"Start Frame": context.scene.frame_start, "Lift": lift})
+    set_card_inputs(card, {"Start Frame": scene_of(context).frame_start, "Lift": lift})
     return card
 
 
-def _set_material(card: Any, old: Any, new: Any) -> None:
+def _set_material(card: Object, old: Material | None, new: Material) -> None:
     if not card.material_slots:
-        card.data.materials.append(None)
+        mesh_of(card).materials.append(None)
     next((slot for slot in card.material_slots if slot.material == old), card.material_slots[0]).material = new
 
 
-def _copies_to_update(card: Any, spared: Collection[bpy.types.Object]) -> list[Any]:
+def _copies_to_update(card: Object, spared: Collection[bpy.types.Object]) -> list[Object]:
     """The cards that share this one's material, parted from those that are to keep their sheet."""
     material = card_material(card)
     if material is None:
         return [card]
     sharing = [obj for obj in bpy.data.objects if is_card(obj) and card_material(obj) == material]
-    copies: list[Any] = [obj for obj in sharing if obj not in spared and is_editable(obj)]
+    copies = [obj for obj in sharing if obj not in spared and is_editable(obj)]
     others = {obj.data for obj in sharing if obj not in copies}
     if others or material.library:
-        meshes, parted = {mesh: mesh.copy() for mesh in {obj.data for obj in copies} & others}, material.copy()
+        meshes, parted = {mesh: copy_of(mesh) for mesh in set(map(mesh_of, copies)) & others}, copy_of(material)
         for obj in copies:
-            obj.data = meshes.get(obj.data, obj.data)
+            obj.data = meshes.get(mesh_of(obj), mesh_of(obj))
             if card_material(obj) == material:
                 _set_material(obj, material, parted)
     return copies
 
 
 def show_sheet(
-    context: Any, sheet: Sheet, shape: Shape, name: str, card: Any = None, spared: Collection[bpy.types.Object] = ()
-) -> Any:
+    context: Context,
+    sheet: Sheet,
+    shape: Shape,
+    name: str,
+    card: Object | None = None,
+    spared: Collection[bpy.types.Object] = (),
+) -> Object:
     """Add a card at the 3D cursor, or let `card` and its copies play the sheet, and keep the user's changes."""
-    shape = dataclasses.replace(shape, extent=np.array(shape.extent) / context.scene.unit_settings.scale_length)
-    if not (is_card(card) and is_editable(card)):
+    shape = dataclasses.replace(shape, extent=np.array(shape.extent) / scene_of(context).unit_settings.scale_length)
+    if not (card and is_card(card) and is_editable(card)):
         card = new_card(context, name)
     for copy in _copies_to_update(card, spared):
         fit_shape(copy, shape, sheet.tiles)
@@ -156,15 +178,15 @@ def show_sheet(
         replace_sheet(material, sheet, name)
     else:
         _set_material(card, None, new_material(sheet, name, min(shape.extent)))
-    allow_overlap(context.scene)
-    soft_depth.refresh(context.scene)
+    allow_overlap(scene_of(context))
+    soft_depth.refresh(scene_of(context))
     return card
 
 
 def bake_sheet(manifest: Manifest, folder: Path) -> Sheet:
     """A bake's sheet, packed into the open file."""
     image = load_packed(folder / "sheet.png")
-    found, expected = tuple(image.size), (manifest.columns * manifest.width, manifest.rows * manifest.height)
+    found, expected = size_of(image), (manifest.columns * manifest.width, manifest.rows * manifest.height)
     if found != expected:
         bpy.data.images.remove(image)
         raise InputError(
@@ -180,10 +202,10 @@ def _with_motion(sheet: Sheet, manifest: Manifest, folder: Path) -> Sheet:
     if not manifest.motion_scale:
         return sheet
     motion = load_packed(folder / "motion.png")
-    motion.colorspace_settings.is_data = True
+    present(motion.colorspace_settings).is_data = True
     # EEVEE goes by the name, which that flag leaves alone. A studio's colour set-up may lack the usual one.
     with contextlib.suppress(TypeError):
-        motion.colorspace_settings.name = "Non-Color"
+        present(motion.colorspace_settings).name = "Non-Color"  # type: ignore[assignment]
     green_down = manifest.motion_green == "down"
     return dataclasses.replace(sheet, motion=motion, motion_scale=manifest.motion_scale, green_down=green_down)
 
@@ -198,14 +220,12 @@ def _lean(card: bpy.types.Object, manifest: Manifest, unit: float) -> None:
     # The picture hangs below the place where the fire stands, by the near half of the source.
     below = (manifest.anchor[1] - min(y for _, y in manifest.outline)) * manifest.extent[1] / unit
     forward = max(below * math.cos(tilt) / max(math.sin(tilt), 0.2), middle * math.sin(tilt)) if tilt else 0.0
-    compat.set_modifier_inputs(card_modifier(card), {"Turn": turn, "Tilt": tilt, "Forward": forward})
+    set_card_inputs(card, {"Turn": turn, "Tilt": tilt, "Forward": forward})
 
 
 def flame_place(card: bpy.types.Object, x: float, middle: float, top: float) -> tuple[float, float, float]:
     """Where a lamp belongs in the card's own space, from where the light's middle and top are in its picture."""
-    turn, tilt, repeat, lift = (
-        compat.modifier_input(card_modifier(card), name) for name in ("Turn", "Tilt", "Repeat", "Lift")
-    )
+    turn, tilt, repeat, lift = (card_input(card, name) for name in ("Turn", "Tilt", "Repeat", "Lift"))
     # The steeper the view, the less the picture says of the flame's height, and the more of its depth.
     lean, height = math.sin(tilt), card.get(_FLAME_MIDDLE, 0.0)
     x, y = x * repeat, middle * lean**8
@@ -214,13 +234,13 @@ def flame_place(card: bpy.types.Object, x: float, middle: float, top: float) -> 
 
 
 def show_bake(
-    context: Any,
+    context: Context,
     manifest: Manifest,
     folder: Path,
     name: str,
-    card: Any = None,
+    card: Object | None = None,
     spared: Collection[bpy.types.Object] = (),
-) -> Any:
+) -> Object:
     """Add a card that plays the bake in `folder`, or let `card` play it, with its copies other than `spared`."""
     sheet = bake_sheet(manifest, folder)
     remember_bake(sheet.image, manifest, folder)
@@ -231,10 +251,10 @@ def show_bake(
         bpy.data.batch_remove([image for image in (sheet.image, sheet.motion) if image])
         raise
     for copy in _copies_to_update(card, spared):
-        _lean(copy, manifest, context.scene.unit_settings.scale_length)
+        _lean(copy, manifest, scene_of(context).unit_settings.scale_length)
     sheet.image.name = f"{name} Sheet"
     if sheet.motion:
         sheet.motion.name = f"{name} Motion"
     if manifest.settings.get("smoke"):
-        take_scene_light(card_material(card))
+        take_scene_light(present(card_material(card)))
     return card

@@ -109,3 +109,17 @@ def march_volumes(scene: bpy.types.Scene) -> bool:
         return False
     cycles.volume_biased = True
     return True
+
+
+def modifier_sources(modifier: bpy.types.NodesModifier) -> list[bpy.types.ID]:
+    """The objects and collections in a Geometry Nodes modifier's inputs."""
+    held: list[object] = []
+    for item in modifier.node_group.interface.items_tree:  # type: ignore[union-attr]
+        if getattr(item, "socket_type", "") in ("NodeSocketObject", "NodeSocketCollection"):
+            identifier = cast(bpy.types.NodeTreeInterfaceSocket, item).identifier
+            if VERSION >= (5, 2):
+                inputs = modifier.properties.inputs  # type: ignore[union-attr]
+                held.append(getattr(getattr(inputs, identifier, None), "value", None))
+            else:
+                held.append(modifier.get(identifier))
+    return [value for value in held if isinstance(value, bpy.types.ID)]

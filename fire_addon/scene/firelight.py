@@ -76,7 +76,7 @@ def _frame_on(card: bpy.types.Object) -> tuple[np.ndarray, np.ndarray]:
 
 def _card_glow(card: bpy.types.Object) -> _Glow:
     node = sheet_node(card_material(card))
-    if node is None or not (sheet := sheet_of(node.node_tree)).image or not mesh_of(card).uv_layers:
+    if node is None or not (sheet := sheet_of(present(node.node_tree))).image or not mesh_of(card).uv_layers:
         raise NoFlame(f"'{card.name}' shows no picture to take the light from.")
     light, (corner, size) = _light_in_frames(sheet), _frame_on(card)
     if not light.any():
@@ -111,7 +111,7 @@ def _volume_glow(obj: bpy.types.Object) -> _Glow:
 
 
 def _follow_card(light: bpy.types.Light, card: bpy.types.Object, watts: np.ndarray, scene: bpy.types.Scene) -> None:
-    modifier, sheet = card_modifier(card), sheet_of(sheet_node(card_material(card)).node_tree)
+    modifier, sheet = card_modifier(card), sheet_of(present(present(sheet_node(card_material(card))).node_tree))
     start, speed, phase, repeat = (
         compat.modifier_input(modifier, name) for name in ("Start Frame", "Speed", "Phase", "Repeat")
     )

@@ -7,13 +7,14 @@ snapshot here, and after an undo the image gets the snapshot that its token name
 import dataclasses
 import uuid
 from collections.abc import Iterator
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Image
 
 from ..core.flow.encoding import red_green
-from .images import read_pixels, write_pixels
+from .access import present
+from .images import read_pixels, set_pixels, size_of, write_pixels
 
 _TOKEN = "fire_stroke"
 _BAND = 16  # rows. Snapshots share the bands that a stroke left alone.
@@ -36,8 +37,7 @@ class _History:
             bands.append(earlier[index] if is_same else band.copy())
         self.snapshots.pop(token, None)
         self.snapshots[token], self.shown = bands, token
-        preferences: Any = bpy.context.preferences
-        most = preferences.edit.undo_steps + 2
+        most = present(bpy.context.preferences).edit.undo_steps + 2
         while len(self.snapshots) > 2 and (len(self.snapshots) > most or self.size() > _MOST_BYTES):
             del self.snapshots[next(iter(self.snapshots))]
 
@@ -45,24 +45,24 @@ class _History:
 _histories: dict[int, _History] = {}  # by the image's session_uid
 
 
-def _painted() -> Iterator[tuple[Any, _History]]:
+def _painted() -> Iterator[tuple[Image, _History]]:
     for image in bpy.data.images if _histories else ():
         if image.session_uid in _histories:
             yield image, _histories[image.session_uid]
 
 
-def before_stroke(image: Any, pixels: np.ndarray) -> None:
+def before_stroke(image: Image, pixels: np.ndarray) -> None:
     token = image.get(_TOKEN, "")
     _histories.setdefault(image.session_uid, _History(token)).keep(token, pixels)
 
 
-def after_stroke(image: Any, pixels: np.ndarray) -> None:
+def after_stroke(image: Image, pixels: np.ndarray) -> None:
     image[_TOKEN] = uuid.uuid4().hex
     image.use_fake_user = True  # A painting is kept even while no material uses it.
     _histories[image.session_uid].keep(image[_TOKEN], pixels)
 
 
-def token_of(image: Any) -> str:
+def token_of(image: Image) -> str:
     return str(image.get(_TOKEN, ""))
 
 
@@ -71,7 +71,7 @@ def follow_undo() -> None:
         token = token_of(image)
         if token != history.shown and token in history.snapshots:
             colours = np.concatenate(history.snapshots[token])
-            if colours.shape == tuple(image.size)[::-1]:
+            if colours.shape == size_of(image)[::-1]:
                 pixels = read_pixels(image)
                 red_green(pixels)[:] = colours
                 write_pixels(image, pixels)
@@ -82,7 +82,7 @@ def pack_paintings() -> None:
     """Put what has been painted into the .blend. An undo may have brought back an older packed file."""
     for image, _ in _painted():
         if image.has_data:
-            image.pixels.foreach_set(read_pixels(image).ravel())  # Only an image marked as changed packs its pixels.
+            set_pixels(image, read_pixels(image))  # Only an image marked as changed packs its pixels.
             image.pack()
 
 

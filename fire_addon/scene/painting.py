@@ -1,15 +1,15 @@
 """Finds the flowmap that a stroke belongs to, and paints it."""
 
-from typing import Any
-
 import bpy
 import numpy as np
+from bpy.types import Image, Object, Scene
 
 from ..core.flow.brush import Step, paint
 from ..core.flow.encoding import as_flow, red_green
 from ..nodes.distortion import uv_distortion
 from ..settings.flowmaps import BrushSettings
 from . import paint_history
+from .access import present
 from .canvases import require_uvs
 from .distortion import (
     Placement,
@@ -28,7 +28,7 @@ from .layers import PAINTED, editable, layer_nodes, remove_layer
 _PAINTED_SIZE = 512
 
 
-def mended(image: Any) -> Any:
+def mended(image: Image) -> Image:
     """`image` as a float, Non-Color flowmap. If that takes a copy, materials that read it as flow get the copy."""
     sound = paintable(image)
     for material in bpy.data.materials if sound != image else ():
@@ -38,11 +38,11 @@ def mended(image: Any) -> Any:
     return sound
 
 
-def flowmap_on(obj: Any) -> Any:
+def flowmap_on(obj: Object | None) -> Image:
     """The flowmap that strokes on an object go to. It gets a painted layer if it has none."""
-    require_uvs(obj)
-    material = obj.active_material
+    material = require_uvs(obj).active_material
     editable(material)
+    material = present(material)
     if paintable_distortion(material) is None:
         if layer_nodes(material, PAINTED):
             remove_layer(material, PAINTED)
@@ -50,12 +50,12 @@ def flowmap_on(obj: Any) -> Any:
         for user in bpy.data.objects:
             if user.active_material == material:
                 fit_margin(user)
-    texture = flow_texture(paintable_distortion(material).inputs["Flow"])
+    texture = present(flow_texture(present(paintable_distortion(material)).inputs["Flow"]))
     texture.image = texture.image or blank_flowmap(f"{material.name} {PAINTED}", _PAINTED_SIZE, _PAINTED_SIZE)
     return mended(texture.image)
 
 
-def flat_placement(image: Any, scene: Any) -> Placement:
+def flat_placement(image: Image | None, scene: Scene) -> Placement:
     """For strokes on the flowmap itself. They too move the picture their way, in the first material that uses it."""
     for material in bpy.data.materials:
         for node in uv_distortion.nodes_in(material.node_tree):
@@ -67,10 +67,10 @@ def flat_placement(image: Any, scene: Any) -> Placement:
 class Painting:
     """A flowmap's pixels while they are painted. It holds no Blender data, since undo would free it."""
 
-    def __init__(self, image: Any) -> None:
+    def __init__(self, image: Image) -> None:
         self.pixels, self.token = read_pixels(image), paint_history.token_of(image)
 
-    def begin_stroke(self, image: Any) -> None:
+    def begin_stroke(self, image: Image) -> None:
         self.pixels = read_pixels(image)
         paint_history.before_stroke(image, self.pixels)
 
@@ -95,10 +95,10 @@ class Painting:
                 Step(places[index], places[index + 1], axes, direction, brush.tool, strength, brush.falloff),
             )
 
-    def show(self, image: Any) -> None:
+    def show(self, image: Image) -> None:
         write_pixels(image, self.pixels)
 
-    def end_stroke(self, image: Any) -> None:
+    def end_stroke(self, image: Image) -> None:
         self.show(image)
         paint_history.after_stroke(image, self.pixels)
         self.token = paint_history.token_of(image)

@@ -1,10 +1,10 @@
 """Cards made from a still picture, from a user's own sheet, or from nothing but hot air."""
 
 from pathlib import Path
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Context, Image, Object
 
 from ..core.outline import outline_of
 from ..errors import InputError
@@ -12,10 +12,11 @@ from ..nodes.distortion import shimmer
 from ..nodes.sheet import Sheet
 from ..settings.flowmaps import SheetSettings
 from . import compat
+from .access import mesh_of, present, scene_of
 from .card_material import take_scene_light
-from .cards import Shape, allow_overlap, card_material, card_modifier, fit_shape, new_card, show_sheet
+from .cards import Shape, allow_overlap, card_material, fit_shape, new_card, set_card_inputs, show_sheet
 from .distortion import add_flicker, fit_margin, ripple_nodes
-from .images import load_packed, read_pixels, write_pixels
+from .images import load_packed, read_pixels, size_of, write_pixels
 from .layers import RIPPLES, adding
 
 LARGEST_PICTURE = 8192
@@ -23,24 +24,24 @@ _HEIGHT = 1.5  # metres
 _ONE_FRAME = SheetSettings(columns=1, rows=1)
 
 
-def load_picture(path: Path) -> Any:
+def load_picture(path: Path) -> Image:
     image = load_packed(path)
-    if max(image.size) > LARGEST_PICTURE:
+    if max(size_of(image)) > LARGEST_PICTURE:
         bpy.data.images.remove(image)
         raise InputError(f"{path} is too large: the limit is {LARGEST_PICTURE} pixels a side.")
     return image
 
 
-def new_picture(name: str, pixels: np.ndarray) -> Any:
-    image: Any = bpy.data.images.new(name, pixels.shape[1], pixels.shape[0], alpha=True)
+def new_picture(name: str, pixels: np.ndarray) -> Image:
+    image = bpy.data.images.new(name, pixels.shape[1], pixels.shape[0], alpha=True)
     write_pixels(image, pixels)
     image.pack()
     return image
 
 
-def _cells(image: Any, layout: SheetSettings) -> tuple[np.ndarray, bool]:
+def _cells(image: Image, layout: SheetSettings) -> tuple[np.ndarray, bool]:
     """Which pixels of each cell show, in playing order, and whether brightness has to stand in for alpha."""
-    width, height = image.size
+    width, height = size_of(image)
     if layout.columns > width or layout.rows > height:
         raise InputError(
             f"'{image.name}' is {width}x{height} pixels, too few for {layout.columns}x{layout.rows} cells."
@@ -57,7 +58,7 @@ def _cells(image: Any, layout: SheetSettings) -> tuple[np.ndarray, bool]:
     return cells.reshape(-1, *cells.shape[2:]), on_black
 
 
-def add_sheet_card(context: Any, image: Any, layout: SheetSettings, name: str) -> Any:
+def add_sheet_card(context: Context, image: Image, layout: SheetSettings, name: str) -> Object:
     cells, on_black = _cells(image, layout)
     filled = np.flatnonzero(cells.any(axis=(1, 2)))
     if layout.frames > len(cells):
@@ -68,34 +69,35 @@ def add_sheet_card(context: Any, image: Any, layout: SheetSettings, name: str) -
     outline = outline_of(cells[:frames].max(axis=0))
     grid = layout.columns, layout.rows, frames, layout.fps, layout.loop
     sheet = Sheet(image, *grid, on_black=on_black)
-    aspect = (image.size[0] / layout.columns) / (image.size[1] / layout.rows)
+    aspect = (size_of(image)[0] / layout.columns) / (size_of(image)[1] / layout.rows)
     card = show_sheet(context, sheet, Shape((_HEIGHT * aspect, _HEIGHT), (0.5, outline[:, 1].min()), outline), name)
     if layout.smoke:
-        take_scene_light(card_material(card), keep_flames=False)
+        take_scene_light(present(card_material(card)), keep_flames=False)
     return card
 
 
-def add_still_fire(context: Any, image: Any, flowmap: Any, name: str) -> Any:
+def add_still_fire(context: Context, image: Image, flowmap: Image, name: str) -> Object:
     card = add_sheet_card(context, image, _ONE_FRAME, name)
-    add_flicker(card_material(card), flowmap, 0.3)
+    add_flicker(present(card_material(card)), flowmap, 0.3)
     fit_margin(card)
     return card
 
 
-def add_haze_card(context: Any, flowmap: Any) -> Any:
+def add_haze_card(context: Context, flowmap: Image) -> Object:
     card = new_card(context, "Heat Haze")
     angles = np.arange(8) * np.pi / 4 + np.pi / 8
     octagon = 0.5 + np.column_stack([np.cos(angles), np.sin(angles)]) * 0.5 / np.cos(np.pi / 8)
-    extent = np.array([1.0, _HEIGHT]) / context.scene.unit_settings.scale_length
+    extent = np.array([1.0, _HEIGHT]) / scene_of(context).unit_settings.scale_length
     fit_shape(card, Shape(extent, (0.5, 0), octagon), tiles=False)
-    compat.set_modifier_inputs(card_modifier(card), {"Centre Fade": False})
-    material: Any = bpy.data.materials.new(card.name)
-    material.use_raytrace_refraction, material.diffuse_color = True, (1, 1, 1, 0.1)
+    set_card_inputs(card, {"Centre Fade": False})
+    material = bpy.data.materials.new(card.name)
+    material.use_raytrace_refraction = True
+    material.diffuse_color = (1, 1, 1, 0.1)  # type: ignore[assignment]
     tree = compat.node_tree(material)
     tree.nodes.clear()
     with adding(material, RIPPLES) as nodes:
         moved = ripple_nodes(nodes, nodes.node("ShaderNodeTexCoord")["UV"], flowmap, 0.008, rise=0.6)
         nodes.node("ShaderNodeOutputMaterial", nodes.use(shimmer, moved["Shift"]))
-    card.data.materials.append(material)
-    allow_overlap(context.scene)
+    mesh_of(card).materials.append(material)
+    allow_overlap(scene_of(context))
     return card

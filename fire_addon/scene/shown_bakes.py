@@ -75,7 +75,7 @@ def _holds_sheet(folder: Path, sheet: SheetFile) -> bool:
 
 def _of_card(card: bpy.types.Object) -> ShownBake | None:
     node = sheet_node(card_material(card))
-    image = sheet_of(node.node_tree).image if node else None
+    image = sheet_of(present(node.node_tree)).image if node else None
     record, sheet = (record_of(image), _sheet_file(image)) if image else (None, None)
     folders = [baked_folder(card)] if record_stamp(card) else []
     if not (record or folders):

@@ -1,6 +1,6 @@
 """Soft edges for a user's own material."""
 
-from typing import Any
+from bpy.types import Material
 
 from ..errors import InputError
 from ..nodes.sockets import feed
@@ -11,7 +11,7 @@ from .layers import SOFT, adding, editable, remove_layer, surface_inputs
 _OLD_METHOD = "fire_render_method"
 
 
-def soften(material: Any, distance: float) -> None:
+def soften(material: Material, distance: float) -> None:
     """Fade the material's surface by Fire Soft Particle, unless it already is."""
     tree = editable(material)
     if soft_particle.nodes_in(tree):
@@ -27,6 +27,6 @@ def soften(material: Any, distance: float) -> None:
     blend_softly(material)
 
 
-def harden(material: Any) -> None:
+def harden(material: Material) -> None:
     remove_layer(material, SOFT)
     material.surface_render_method = material.pop(_OLD_METHOD, material.surface_render_method)

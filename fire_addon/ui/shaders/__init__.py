@@ -1,16 +1,13 @@
 """Cards, flowmaps and shader groups."""
 
-from typing import Any
-
-import bpy
-
+from ..properties import Property, declare
 from . import card_operators, card_panels, flowmap_operators, flowmap_panels, groups, handlers, paint, properties
 
-_MODULES: tuple[Any, ...] = (properties, card_operators, flowmap_operators, paint, groups, card_panels, flowmap_panels)
+_MODULES = (properties, card_operators, flowmap_operators, paint, groups, card_panels, flowmap_panels)
 CLASSES: tuple[type, ...] = tuple(item for module in _MODULES for item in module.CLASSES)
-SCENE_PROPERTIES: dict[str, Any] = {
-    "flowmap": bpy.props.PointerProperty(type=properties.FireFlowmap),
-    "flow_brush": bpy.props.PointerProperty(type=properties.FireFlowBrush),
+SCENE_PROPERTIES: dict[str, Property] = {
+    "flowmap": declare("Pointer", type=properties.FireFlowmap),
+    "flow_brush": declare("Pointer", type=properties.FireFlowBrush),
 }
 
 

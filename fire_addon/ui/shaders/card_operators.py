@@ -1,14 +1,16 @@
 """Operators that add cards, and that add layers to a material."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import bpy
+from bpy.types import Context, Event, Image, Material, Object, Operator
 
 from ...errors import InputError
 from ...files.manifest import read_manifest
 from ...nodes.smoke_light import smoke_light
 from ...scene import cards, distortion, layers, picture_cards, soft_depth
+from ...scene.access import present, scene_of
 from ...scene.card_material import take_scene_light
 from ...scene.firelight import add_firelight
 from ...scene.flowmaps import new_flowmap
@@ -19,7 +21,7 @@ from ...settings.flowmaps import SheetSettings
 from ...worker.client import Job
 from ...worker.requests import MakeFlickerParts
 from ...worker.results import FlickerParts
-from ..operators import ONCE, FireOperator, JobOperator
+from ..operators import ONCE, FireOperator, JobOperator, Status
 from ..properties import as_properties, read_settings
 from ..viewport import show_materials
 
@@ -34,17 +36,17 @@ IMAGE_CHOICE = {
 }
 
 
-def chosen_path(operator: Any) -> Path:
-    return Path(bpy.path.abspath(operator.filepath))
+def chosen_path(operator: Operator) -> Path:
+    return Path(bpy.path.abspath(operator.properties.filepath))
 
 
-def browse(operator: Any, context: Any, event: Any) -> Any:
+def browse(operator: Operator, context: Context, event: Event) -> Status:
     """An `invoke` that opens the file browser."""
-    context.window_manager.fileselect_add(operator)
+    present(context.window_manager).fileselect_add(operator)
     return {"RUNNING_MODAL"}
 
 
-def _turbulence(parts: FlickerParts) -> Any:
+def _turbulence(parts: FlickerParts) -> Image:
     """The file's one default flowmap."""
     image = next((image for image in bpy.data.images if image.get(_DEFAULT_FLOW) and not image.library), None)
     if image is None:
@@ -53,13 +55,13 @@ def _turbulence(parts: FlickerParts) -> Any:
     return image
 
 
-def _active_material(context: Any) -> Any:
+def _active_material(context: Context) -> Material:
     material = context.object.active_material if context.object else None
     layers.editable(material)
-    return material
+    return present(material)
 
 
-def _card_from_file(context: Any, path: Path, make: Any) -> None:
+def _card_from_file(context: Context, path: Path, make: Callable[[Image], Object]) -> None:
     image = picture_cards.load_picture(path)
     try:
         make(image)
@@ -76,10 +78,10 @@ class FIRE_OT_add_still_fire(JobOperator[FlickerParts]):
     bl_label = "Still Fire"
     __annotations__ = dict(FILE_CHOICE)
 
-    def start(self, context: Any) -> Job[FlickerParts]:
+    def start(self, context: Context) -> Job[FlickerParts]:
         return worker().submit(MakeFlickerParts(with_flame=not self.properties.filepath))
 
-    def finish(self, context: Any, result: FlickerParts) -> None:
+    def finish(self, context: Context, result: FlickerParts) -> None:
         if "flame" in result:
             image = picture_cards.new_picture("Still Flame", result["flame"])
             picture_cards.add_still_fire(context, image, _turbulence(result), "Still Fire")
@@ -99,14 +101,14 @@ class FIRE_OT_choose_still_fire(FireOperator):
     bl_options = {"INTERNAL"}
     __annotations__ = dict(IMAGE_CHOICE)
 
-    def invoke(self, context: Any, event: Any) -> Any:
+    def invoke(self, context: Context, event: Event) -> Status:
         return browse(self, context, event)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         if not chosen_path(self).is_file():
             raise InputError(f"There is no image at {chosen_path(self)}.")
-        operators: Any = bpy.ops
-        operators.fire.add_still_fire("INVOKE_DEFAULT", True, filepath=str(chosen_path(self)))
+        add = bpy.ops.fire.add_still_fire  # type: ignore[attr-defined]
+        add("INVOKE_DEFAULT", True, filepath=str(chosen_path(self)))
 
 
 class FIRE_OT_add_sheet_card(FireOperator):
@@ -116,10 +118,10 @@ class FIRE_OT_add_sheet_card(FireOperator):
     bl_label = "Card from Sheet"
     __annotations__ = {**IMAGE_CHOICE, **as_properties(SheetSettings)}
 
-    def invoke(self, context: Any, event: Any) -> Any:
+    def invoke(self, context: Context, event: Event) -> Status:
         return browse(self, context, event)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         path, layout = chosen_path(self), read_settings(self, SheetSettings())
         _card_from_file(context, path, lambda image: picture_cards.add_sheet_card(context, image, layout, path.stem))
 
@@ -131,10 +133,10 @@ class FIRE_OT_add_bake_card(FireOperator):
     bl_label = "Card from Bake"
     __annotations__ = dict(FILE_CHOICE)
 
-    def invoke(self, context: Any, event: Any) -> Any:
+    def invoke(self, context: Context, event: Event) -> Status:
         return browse(self, context, event)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         path = chosen_path(self)
         folder = path.parent if path.is_file() else path
         cards.show_bake(context, read_manifest(folder), folder, folder.name)
@@ -147,13 +149,13 @@ class FIRE_OT_add_heat_haze(JobOperator[FlickerParts]):
     bl_idname = "fire.add_heat_haze"
     bl_label = "Heat Haze"
 
-    def start(self, context: Any) -> Job[FlickerParts]:
+    def start(self, context: Context) -> Job[FlickerParts]:
         return worker().submit(MakeFlickerParts(with_flame=False))
 
-    def finish(self, context: Any, result: FlickerParts) -> None:
+    def finish(self, context: Context, result: FlickerParts) -> None:
         picture_cards.add_haze_card(context, _turbulence(result))
-        if not context.scene.eevee.use_raytracing:
-            context.scene.eevee.use_raytracing = True
+        if not present(scene_of(context).eevee).use_raytracing:
+            present(scene_of(context).eevee).use_raytracing = True
             self.report({"INFO"}, "Turned on EEVEE's Raytracing, which heat haze needs.")
         show_materials(context)
 
@@ -180,12 +182,14 @@ class FIRE_OT_add_distortion(JobOperator[FlickerParts]):
     bl_label = "Add Distortion"
     __annotations__ = {"layer": bpy.props.EnumProperty(name="Layer", items=_DISTORTIONS)}
 
-    def start(self, context: Any) -> Job[FlickerParts]:
+    def start(self, context: Context) -> Job[FlickerParts]:
         self._material = _active_material(context).session_uid
         return worker().submit(MakeFlickerParts(with_flame=False))
 
-    def finish(self, context: Any, result: FlickerParts) -> None:
+    def finish(self, context: Context, result: FlickerParts) -> None:
         material = next((item for item in bpy.data.materials if item.session_uid == self._material), None)
+        if material is None:
+            raise InputError("The material has been deleted.")
         if layers.layer_nodes(material, _layer_named(self.properties.layer)):
             return
         if self.properties.layer == "FLICKER":
@@ -200,13 +204,13 @@ class FIRE_OT_make_soft(FireOperator):
     bl_idname = "fire.make_soft"
     bl_label = "Make Soft"
 
-    def run(self, context: Any) -> None:
-        material = _active_material(context)
-        if context.object.type != "MESH":
-            raise InputError(f"'{context.object.name}' is not a mesh. Convert it to one first.")
-        soften(material, 0.15 * max(context.object.dimensions))
-        soft_depth.refresh(context.scene)
-        if cards.allow_overlap(context.scene):
+    def run(self, context: Context) -> None:
+        material, obj = _active_material(context), present(context.object)
+        if obj.type != "MESH":
+            raise InputError(f"'{obj.name}' is not a mesh. Convert it to one first.")
+        soften(material, 0.15 * max(obj.dimensions[:]))
+        soft_depth.refresh(scene_of(context))
+        if cards.allow_overlap(scene_of(context)):
             self.report({"INFO"}, f"Raised Cycles' transparent bounces to {cards.TRANSPARENT_BOUNCES}.")
 
 
@@ -217,10 +221,10 @@ class FIRE_OT_remove_layer(FireOperator):
     bl_label = "Remove Layer"
     __annotations__ = {"layer": bpy.props.EnumProperty(name="Layer", items=_LAYERS)}
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         if self.properties.layer == "SOFT":
             harden(_active_material(context))
-            soft_depth.refresh(context.scene)
+            soft_depth.refresh(scene_of(context))
         else:
             layers.remove_layer(_active_material(context), _layer_named(self.properties.layer))
 
@@ -231,7 +235,7 @@ class FIRE_OT_take_scene_light(FireOperator):
     bl_idname = "fire.take_scene_light"
     bl_label = "Light as Smoke"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         material = _active_material(context)
         take_scene_light(material)
         if not smoke_light.nodes_in(material.node_tree):
@@ -249,13 +253,13 @@ class FIRE_OT_add_firelight(FireOperator):
         )
     }
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         fire = context.object
-        if not (cards.is_card(fire) or is_volume(fire)) or fire.library:
+        if fire is None or not (cards.is_card(fire) or is_volume(fire)) or fire.library:
             raise InputError(
                 "Select a fire's card or volume first. One that is linked from a library must be made local."
             )
-        add_firelight(context.scene, fire, self.properties.strength)
+        add_firelight(scene_of(context), fire, self.properties.strength)
         show_materials(context, with_lamps=True)
 
 
@@ -265,8 +269,8 @@ class FIRE_OT_allow_overlap(FireOperator):
     bl_idname = "fire.allow_overlap"
     bl_label = "Raise Transparent Bounces"
 
-    def run(self, context: Any) -> None:
-        cards.allow_overlap(context.scene)
+    def run(self, context: Context) -> None:
+        cards.allow_overlap(scene_of(context))
 
 
 CLASSES = (

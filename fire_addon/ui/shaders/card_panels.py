@@ -1,38 +1,36 @@
 """The active card's panel, and the panel that adds cards and changes materials."""
 
-from typing import Any
+from bpy.types import Context, Material, Node, NodeSocket, Object, UILayout
 
-from ...nodes.distortion import gradient_view, ripples, uv_distortion
+from ...nodes.distortion import gradient_view, ripples, shimmer, uv_distortion
 from ...nodes.flame_light import flame_light
 from ...nodes.sheet import sheet_of
 from ...nodes.smoke_light import smoke_light
+from ...nodes.sockets import default_of
 from ...nodes.soft_particle import soft_particle
 from ...scene import cards, compat, layers
+from ...scene.access import present, scene_of, view_layer_of
 from ...scene.card_material import sheet_node
 from ...scene.distortion import flow_texture, flow_textures, scroll_node
 from ...scene.firelight_links import firelight_of
 from ...scene.flowmaps import is_data
 from ..operators import draw_job_button
-from ..panels import FirePanel, draw_inputs, draw_message
+from ..panels import FirePanel, draw_inputs, draw_message, set_arguments
 
 _FEW_BOUNCES = 32
 
 
-def _material(context: Any) -> Any:
+def _material(context: Context) -> Material | None:
     material = context.object.active_material if context.object and context.object.type != "VOLUME" else None
     return material if material and material.node_tree else None
 
 
-def _draw_settings(layout: Any, card: Any, *names: str) -> None:
+def _draw_settings(layout: UILayout, card: Object, *names: str) -> None:
     for name in names:
-        layout.prop(*compat.modifier_input_property(cards.card_modifier(card), name), text=name)
+        layout.prop(*compat.modifier_input_property(present(cards.card_modifier(card)), name), text=name)
 
 
-def _setting(card: Any, name: str) -> Any:
-    return compat.modifier_input(cards.card_modifier(card), name)
-
-
-def _draw_fade(layout: Any, material: Any) -> None:
+def _draw_fade(layout: UILayout, material: Material) -> None:
     for node in soft_particle.nodes_in(material.node_tree)[:1]:
         draw_inputs(layout, node, "Distance", "Spherical", "Near Fade")
 
@@ -42,30 +40,33 @@ class FIRE_PT_card(FirePanel):
     bl_order = 5
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return cards.is_card(context.object)
 
-    def draw(self, context: Any) -> None:
-        layout, card, material = self.form(), context.object, _material(context)
+    def draw(self, context: Context) -> None:
+        layout, card, material = self.form(), present(context.object), _material(context)
         if material and flame_light.nodes_in(material.node_tree):
             verb = "Update" if firelight_of(card) else "Add"
             layout.operator("fire.add_firelight", text=f"{verb} Firelight", icon="LIGHT")
-        if context.scene.camera is None:
+        if scene_of(context).camera is None:
             draw_message(layout, context, "The scene has no camera for the card to face.")
-        elif _setting(card, "Face Camera"):
+        elif cards.card_input(card, "Face Camera"):
             _draw_settings(layout, card, "Face Camera", "Upright")
         else:
             _draw_settings(layout, card, "Face Camera")
-        if _setting(card, "Lift"):
+        if cards.card_input(card, "Lift"):
             _draw_settings(layout, card, "Lift")
-        if _setting(card, "Tilt") or _setting(card, "Forward"):
+        if cards.card_input(card, "Tilt") or cards.card_input(card, "Forward"):
             _draw_settings(layout, card, "Forward")
-        if context.engine == "CYCLES" and context.scene.cycles.transparent_max_bounces < _FEW_BOUNCES:
+        passes = view_layer_of(context).use_pass_z or view_layer_of(context).use_pass_mist
+        if context.engine == compat.EEVEE and passes and material and shimmer.nodes_in(material.node_tree):
+            draw_message(layout, context, "EEVEE leaves haze out of a view layer that has a Depth or Mist pass.")
+        if context.engine == "CYCLES" and cards.transparent_bounces(scene_of(context)) < _FEW_BOUNCES:
             draw_message(layout, context, "Cards that overlap will render black.", "ERROR")
             layout.operator("fire.allow_overlap")
-        if not (node := sheet_node(material)):
+        if not (material and (node := sheet_node(material))):
             return
-        sheet = sheet_of(node.node_tree)
+        sheet = sheet_of(present(node.node_tree))
         if sheet.tiles:
             _draw_settings(layout, card, "Repeat")
         if sheet.frames > 1:
@@ -84,13 +85,13 @@ class FIRE_PT_card_softness(FirePanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return sheet_node(_material(context)) is not None
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout = self.form()
-        _draw_settings(layout, context.object, "Soft Distance", "Centre Fade")
-        _draw_fade(layout, _material(context))
+        _draw_settings(layout, present(context.object), "Soft Distance", "Centre Fade")
+        _draw_fade(layout, present(_material(context)))
 
 
 class FIRE_PT_add_card(FirePanel):
@@ -98,7 +99,7 @@ class FIRE_PT_add_card(FirePanel):
     bl_order = 20
     bl_options = {"DEFAULT_CLOSED"}
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout = self.form()
         column = layout.column(align=True)
         draw_job_button(column, "fire.add_still_fire", icon="OUTLINER_OB_FORCE_FIELD")
@@ -110,7 +111,7 @@ class FIRE_PT_add_card(FirePanel):
         draw_job_button(layout, "fire.add_heat_haze", icon="MOD_WAVE")
 
 
-def _draw_flowmap(layout: Any, socket: Any, scrolls: bool = True) -> None:
+def _draw_flowmap(layout: UILayout, socket: NodeSocket, scrolls: bool = True) -> None:
     if texture := flow_texture(socket):
         layout.template_ID(texture, "image", open="image.open")
         if scrolls and (scroll := scroll_node(texture)):
@@ -120,24 +121,24 @@ def _draw_flowmap(layout: Any, socket: Any, scrolls: bool = True) -> None:
                 column.prop(scroll.inputs["Speed"], "default_value", index=index, text=label)
 
 
-def _draw_flicker(layout: Any, material: Any, node: Any) -> None:
+def _draw_flicker(layout: UILayout, material: Material, node: Node) -> None:
     draw_inputs(layout, node, "Strength")
     _draw_flowmap(layout, node.inputs["Flow"])
     draw_inputs(layout, node, "Gradient Power")
     if texture := flow_texture(node.inputs["Gradient Texture"]):
         draw_inputs(layout, node, "Use Gradient Texture")
-        if node.inputs["Use Gradient Texture"].default_value:
+        if default_of(node.inputs["Use Gradient Texture"]):
             layout.template_ID(texture, "image", new="image.new", open="image.open")
     for view in gradient_view.nodes_in(material.node_tree):
         draw_inputs(layout, view, "Show Gradient")
 
 
-def _layer_box(layout: Any, name: str, key: str, is_ours: bool) -> Any:
+def _layer_box(layout: UILayout, name: str, key: str, is_ours: bool) -> UILayout:
     box = layout.box()
     header = box.row()
     header.label(text=name)
     if is_ours:
-        header.operator("fire.remove_layer", text="", icon="X", emboss=False).layer = key
+        set_arguments(header.operator("fire.remove_layer", text="", icon="X", emboss=False), layer=key)
     return box.column()
 
 
@@ -146,7 +147,7 @@ class FIRE_PT_material(FirePanel):
     bl_order = 21
     bl_options = {"DEFAULT_CLOSED"}
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout, material = self.form(), _material(context)
         if material:
             self.draw_layers(layout, context, material)
@@ -154,11 +155,11 @@ class FIRE_PT_material(FirePanel):
             draw_message(layout, context, "Select a card, or an object with a material.")
         layout.operator("fire.add_node_groups", icon="NODETREE")
 
-    def draw_layers(self, layout: Any, context: Any, material: Any) -> None:
+    def draw_layers(self, layout: UILayout, context: Context, material: Material) -> None:
         row = layout.row(align=True)
         for key, name in ("FLICKER", layers.FLICKER), ("RIPPLES", layers.RIPPLES):
             if not layers.layer_nodes(material, name):
-                row.operator("fire.add_distortion", text=name, icon="ADD").layer = key
+                set_arguments(row.operator("fire.add_distortion", text=name, icon="ADD"), layer=key)
         if any(texture.image and not is_data(texture.image) for texture in flow_textures(material)):
             draw_message(layout, context, "A flowmap is read as colour, so the picture drifts.", "ERROR")
             layout.operator("fire.mend_flowmaps")

@@ -1,15 +1,17 @@
 """Baking and painting flowmaps, in the 3D view's sidebar and the Image Editor's."""
 
-from typing import Any
+from bpy.types import Context, UILayout
 
+from ...scene.access import present
 from ...settings.flowmaps import NOISY_KINDS
 from ..operators import draw_job_button
 from ..panels import FirePanel
 from .paint import FIRE_OT_paint_flowmap
+from .properties import brush_properties, flowmap_properties
 
 
-def _draw_baking(layout: Any, context: Any) -> None:
-    flowmap = context.scene.fire.flowmap
+def _draw_baking(layout: UILayout, context: Context) -> None:
+    flowmap = flowmap_properties(context)
     layout.prop(flowmap, "kind")
     column = layout.column(align=True)
     column.prop(flowmap, "width")
@@ -19,13 +21,13 @@ def _draw_baking(layout: Any, context: Any) -> None:
         for key in "eddy_size", "detail", "seed":
             column.prop(flowmap, key)
     draw_job_button(layout, "fire.bake_flowmap", icon="FORCE_TURBULENCE")
-    if context.area.type == "VIEW_3D":
+    if present(context.area).type == "VIEW_3D":
         layout.template_ID(flowmap, "image")
     layout.operator("fire.save_flowmap", text="Save Flowmap...", icon="EXPORT")
 
 
-def _draw_painting(layout: Any, context: Any) -> None:
-    brush, is_on = context.scene.fire.flow_brush, FIRE_OT_paint_flowmap.session is not None
+def _draw_painting(layout: UILayout, context: Context) -> None:
+    brush, is_on = brush_properties(context), FIRE_OT_paint_flowmap.session is not None
     button = layout.row()
     button.scale_y = 1.3
     button.operator("fire.paint_flowmap", text="Done" if is_on else "Paint Flow", icon="BRUSH_DATA", depress=is_on)
@@ -45,7 +47,7 @@ class FIRE_PT_flow_paint(FirePanel):
     bl_order = 22
     bl_options = {"DEFAULT_CLOSED"}
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         _draw_painting(self.form(), context)
 
 
@@ -54,19 +56,19 @@ class FIRE_PT_flowmap(FirePanel):
     bl_order = 23
     bl_options = {"DEFAULT_CLOSED"}
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         _draw_baking(self.form(), context)
 
 
 class _ImageEditorPanel(FirePanel):
-    bl_space_type: Any = "IMAGE_EDITOR"
+    bl_space_type = "IMAGE_EDITOR"  # type: ignore[assignment]
 
 
 class FIRE_PT_image_flow_paint(_ImageEditorPanel):
     bl_label = "Paint Flow"
     bl_order = 22
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         _draw_painting(self.form(), context)
 
 
@@ -74,7 +76,7 @@ class FIRE_PT_image_flowmap(_ImageEditorPanel):
     bl_label = "Flowmap"
     bl_order = 23
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         _draw_baking(self.form(), context)
 
 

@@ -1,91 +1,123 @@
-"""Keeps soft edges and paintings right as the user opens, edits and saves. None runs on a frame change."""
+"""Keeps soft edges, instances and paintings right as the user opens, edits and saves. None runs on a frame change.
 
-from typing import Any
+After an edit or an undo they are outside any undo step. So they write numbers, and leave the rest to `upkeep`.
+"""
 
 import bpy
 from bpy.app.handlers import persistent
 
+from ...nodes.burn_effects import burn_effects
+from ...nodes.card import card
 from ...nodes.texels import match_corners
-from ...scene import paint_history, soft_depth
+from ...scene import instancing, paint_history, soft_depth
+from ...scene.access import original, scene_of
+from ...scene.cards import TRANSPARENT_BOUNCES, allow_overlap
 from ...scene.distortion import fit_margin
+from ...scene.modifiers import modifier_of
+from .. import upkeep
 
 
 def _has_our_groups() -> bool:
     return any(tree.get("fire_group") or tree.get("fire_sheet") for tree in bpy.data.node_groups)
 
 
-@persistent
-def _refresh_soft_edges(*_: Any) -> None:
-    if _has_our_groups():
-        for scene in bpy.data.scenes:
-            soft_depth.refresh(scene)
+def _follow_instances(scene: bpy.types.Scene) -> None:
+    if instancing.mark_instanced() and not scene.library:
+        allow_overlap(scene, instancing.BOUNCES_WITH_SPARES)
+
+
+def _refresh(active: bpy.types.Scene) -> bool:
+    if not _has_our_groups():
+        return False
+    _follow_instances(active)
+    return bool(sum(soft_depth.refresh(scene) for scene in bpy.data.scenes))
+
+
+def _has_no_history() -> bool:
+    """As in most scripts, which run no timer and may render at once."""
+    return bpy.app.background and not (bpy.ops.ed.undo.poll() or bpy.ops.ed.redo.poll())  # type: ignore[call-arg]
 
 
 @persistent
-def _forget_paintings(*_: Any) -> None:
+def _follow_opening(*_: object) -> None:
     paint_history.forget()
+    _refresh(scene_of(bpy.context))
 
 
 @persistent
-def _follow_undo(*_: Any) -> None:
+def _follow_import(imported: bpy.types.BlendImportContext, *_: object) -> None:
+    scene = scene_of(bpy.context)
+    objects = (item.id for item in imported.import_items if isinstance(item.id, bpy.types.Object))
+    for obj in () if scene.library else objects:
+        if modifier_of(obj, card) or modifier_of(obj, burn_effects):
+            allow_overlap(scene, instancing.BOUNCES_WITH_SPARES if obj.library else TRANSPARENT_BOUNCES)
+    _refresh(scene)
+
+
+@persistent
+def _follow_undo(*_: object) -> None:
     paint_history.follow_undo()
     for scene in bpy.data.scenes:
-        soft_depth.refresh(scene)
+        soft_depth.follow(scene)
+    _follow_instances(scene_of(bpy.context))
 
 
 @persistent
-def _release_surfaces(*_: Any) -> None:
+def _release_surfaces(*_: object) -> None:
     for scene in bpy.data.scenes:
-        if not scene.library:
-            soft_depth.release_surfaces(scene)
+        soft_depth.release_surfaces(scene)
 
 
 @persistent
-def _pack_paintings(*_: Any) -> None:
+def _pack_paintings(*_: object) -> None:
     paint_history.pack_paintings()
 
 
 @persistent
-def _follow_edits(scene: Any, depsgraph: Any) -> None:
+def _follow_edits(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
     if depsgraph.mode != "VIEWPORT" or not _has_our_groups():
         return
-    is_drag = any(update.is_updated_transform for update in depsgraph.updates)
-    may_have_changed = depsgraph.id_type_updated("COLLECTION") or not (is_drag or depsgraph.id_type_updated("IMAGE"))
+    is_move = any(update.is_updated_transform for update in depsgraph.updates)
+    is_painting, is_relinked = depsgraph.id_type_updated("IMAGE"), depsgraph.id_type_updated("COLLECTION")
     if depsgraph.id_type_updated("MATERIAL"):
         for update in depsgraph.updates:
-            if isinstance(material := update.id.original, bpy.types.Material) and not material.library:
+            if isinstance(update.id, bpy.types.Material) and not (material := original(update.id)).library:
+                # This only copies a pointer within the material that the user has just changed, so undo reloads it.
                 match_corners(material.node_tree)
         for obj in scene.objects:
             fit_margin(obj)
-    if may_have_changed:
-        soft_depth.refresh(scene)  # Last, since it may delete data that `depsgraph.updates` points to.
+    # Choosing what an object instances counts as moving it.
+    if is_relinked or not (is_painting or upkeep.is_dragging(bpy.context)):
+        _follow_instances(scene)
+    if (is_relinked or not (is_move or is_painting)) and soft_depth.follow(scene):
+        if _has_no_history() and not upkeep.is_undoing():
+            soft_depth.refresh(scene)  # Last, since it may delete data that `depsgraph.updates` points to.
+        else:
+            upkeep.request(_refresh)
 
 
 _HANDLERS = {
-    "load_post": (_forget_paintings, _refresh_soft_edges),
-    "blend_import_post": (_refresh_soft_edges,),
-    "undo_pre": (_release_surfaces,),
-    "redo_pre": (_release_surfaces,),
-    "undo_post": (_follow_undo,),
-    "redo_post": (_follow_undo,),
-    "save_pre": (_pack_paintings,),
-    "depsgraph_update_post": (_follow_edits,),
+    "load_post": _follow_opening,
+    "blend_import_post": _follow_import,
+    "undo_pre": _release_surfaces,
+    "redo_pre": _release_surfaces,
+    "undo_post": _follow_undo,
+    "redo_post": _follow_undo,
+    "save_pre": _pack_paintings,
+    "depsgraph_update_post": _follow_edits,
 }
 
 
 def attach() -> None:
-    for event, functions in _HANDLERS.items():
-        getattr(bpy.app.handlers, event).extend(functions)
-    # The open file cannot be read while an add-on is being enabled. Timers never run in background mode.
+    for event, handler in _HANDLERS.items():
+        getattr(bpy.app.handlers, event).append(handler)
+    # The open file cannot be read while an add-on is being enabled.
     if not bpy.app.background:
-        bpy.app.timers.register(_refresh_soft_edges)
+        upkeep.request(_refresh)
 
 
 def detach() -> None:
-    if bpy.app.timers.is_registered(_refresh_soft_edges):
-        bpy.app.timers.unregister(_refresh_soft_edges)
-    for event, functions in _HANDLERS.items():
-        listeners = getattr(bpy.app.handlers, event)
-        listeners[:] = [function for function in listeners if function not in functions]
+    for event, handler in _HANDLERS.items():
+        getattr(bpy.app.handlers, event).remove(handler)
     paint_history.pack_paintings()
     paint_history.forget()

@@ -1,10 +1,10 @@
 """The arrows and the brush's ring, drawn over an editor while a flowmap is painted."""
 
-from typing import Any
-
 import bpy
 import numpy as np
+from bpy.types import Region
 
+from ...scene.access import present
 from ...scene.canvases import Canvas
 from ...scene.distortion import Placement
 from ...scene.painting import Painting
@@ -13,7 +13,7 @@ _SPACING = 26  # pixels between arrows, at a UI scale of 1
 _FAINTEST = 0.02
 
 
-def arrow_lines(region: Any, canvas: Canvas, painting: Painting, where: Placement, spacing: float) -> np.ndarray:
+def arrow_lines(region: Region, canvas: Canvas, painting: Painting, where: Placement, spacing: float) -> np.ndarray:
     """Pairs of region pixels: a shaft and two barbs for each place where the picture is moved."""
     grid = np.meshgrid(np.arange(spacing / 2, region.width, spacing), np.arange(spacing / 2, region.height, spacing))
     pixels = np.stack(grid, axis=-1).reshape(-1, 2)
@@ -28,7 +28,7 @@ def arrow_lines(region: Any, canvas: Canvas, painting: Painting, where: Placemen
     return _pairs(np.stack([tip - shaft, tip, tip - shaft * (0.3 + 0.2j), tip, tip - shaft * (0.3 - 0.2j), tip], 1))
 
 
-def ring_lines(centre: Any, radius: float) -> np.ndarray:
+def ring_lines(centre: np.ndarray, radius: float) -> np.ndarray:
     points = complex(*centre) + radius * np.exp(2j * np.pi * np.arange(49) / 48)
     return _pairs(np.stack([points[:-1], points[1:]], axis=1))
 
@@ -38,11 +38,11 @@ def _pairs(points: np.ndarray) -> np.ndarray:
 
 
 def arrow_spacing() -> float:
-    preferences: Any = bpy.context.preferences
+    preferences = present(bpy.context.preferences)
     return float(_SPACING * (preferences.system.ui_scale or 1))
 
 
-def draw_lines(region: Any, lines: Any) -> None:
+def draw_lines(region: Region, lines: np.ndarray) -> None:
     """White on a dark edge, which shows on flame and on night alike."""
     import gpu  # Not there in background mode.
     from gpu_extras.batch import batch_for_shader
@@ -50,7 +50,7 @@ def draw_lines(region: Any, lines: Any) -> None:
     if not len(lines):
         return
     shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
-    batch = batch_for_shader(shader, "LINES", {"pos": lines})
+    batch = batch_for_shader(shader, "LINES", {"pos": lines})  # type: ignore[dict-item]
     gpu.state.blend_set("ALPHA")
     shader.uniform_float("viewportSize", (region.width, region.height))
     for width, colour in (3, (0, 0, 0, 0.55)), (1, (1, 1, 1, 0.95)):

@@ -1,13 +1,34 @@
 """The flowmap's and the brush's settings, kept in the scene."""
 
-from typing import Any
+from typing import Protocol, cast
 
 import bpy
 
+from ...scene.access import scene_of
 from ...settings.flowmaps import BrushSettings, FlowmapSettings
-from ..properties import as_properties
+from ..properties import as_properties, declare
 
-_LAST: Any = bpy.props.PointerProperty(type=bpy.types.Image, name="Flowmap", description="The flowmap last baked")
+_LAST = declare("Pointer", type=bpy.types.Image, name="Flowmap", description="The flowmap last baked")
+
+
+class FlowmapProperties(Protocol):
+    kind: str
+    width: int
+    height: int
+    image: bpy.types.Image | None
+
+
+class BrushProperties(Protocol):
+    radius: int
+    show_arrows: bool
+
+
+def flowmap_properties(context: bpy.types.Context) -> FlowmapProperties:
+    return cast(FlowmapProperties, scene_of(context).path_resolve("fire.flowmap"))
+
+
+def brush_properties(context: bpy.types.Context) -> BrushProperties:
+    return cast(BrushProperties, scene_of(context).path_resolve("fire.flow_brush"))
 
 
 class FireFlowmap(bpy.types.PropertyGroup):
