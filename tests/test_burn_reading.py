@@ -151,3 +151,21 @@ def test_scattered_instances_are_not_refined_with_their_ground(scene):
     scattered = (item for item in bpy.context.evaluated_depsgraph_get().object_instances if item.is_instance)
     assert [len(item.object.data.polygons) for item in scattered if item.parent.original == plane] == [320] * 4
     assert len(read(plane)) > 100 and read(plane).max() < NEVER
+
+
+def test_a_cloth_is_followed_alike_in_slices_and_at_once(scene, monkeypatch):
+    from fire_addon.scene.burning import motion
+
+    monkeypatch.setattr(motion, "_SHORTEST_SECONDS", 0)
+    scene.frame_end = 40
+    floor = burnable(primitive("plane", size=4), detail=8, fuel=5000)
+    floor.modifiers.new("Collision", "COLLISION")
+    cloth = primitive("grid", size=1, x_subdivisions=4, y_subdivisions=4, location=(0, 0, 2))
+    cloth.modifiers.new("Cloth", "CLOTH")
+    burnable(cloth, "paper", detail=8, ignitable_distance=0.1, deformation_max=1)
+    evenly(scene, 200)
+    ignite((0, 0, 0))
+    let_timers_run()
+    in_slices = read(cloth)
+    solve()
+    assert 12 < in_slices.min() < 30 and np.allclose(read(cloth), in_slices, atol=1e-3)

@@ -8,6 +8,7 @@ from .fields import VECTOR, managed, named, point_count, sample, store, switch
 from .sockets import Socket
 
 EXPOSURE, REST, FUEL, OVERLAY = "fire_exposure", "fire_rest", "fire_fuel", "fire_overlay"
+UNBURNT = "fire_unburnt"
 _SETS_NORMALS = hasattr(bpy.types, "GeometryNodeSetMeshNormal")
 _CORNER_NORMAL, _REFINED_NORMAL, _INDEX = "fire_normal_corner", "fire_normal_refined", "fire_solved_index"
 
@@ -73,16 +74,18 @@ def burn_surface(g: Group) -> None:
     cooling = managed(g, "Float", "Cooling Frames", "In which the heat falls to about a third", 1)
     overlay = managed(g, "Bool", "Overlay", "Colour the surface by ignition time, in the viewport", False)
     most_faces = managed(g, "Float", "Most Faces", "Subdividing stops once the mesh has about this many", 4e6)
+    keeps_unburnt = managed(g, "Bool", "Keep Unburnt", "Store where each vertex would be without the fire", False)
 
     # The level suits the mesh as it was solved. On one that has since been subdivided, it would exhaust the memory.
     corners = g.node("GeometryNodeAttributeDomainSize", source)["Face Corner Count"]
     level = switch(g, "INT", in_viewport, *levels).at_most((most_faces * 4.04 / corners).math("LOGARITHM", 4).floor())
     surface = switch(g, "GEOMETRY", level > 0, source, _refined(g, source, level))
+    position = g.node("GeometryNodeInputPosition")
+    surface = switch(g, "GEOMETRY", keeps_unburnt * in_viewport, surface, store(g, surface, UNBURNT, position, VECTOR))
     for_render, data = (g.node("GeometryNodeObjectInfo", burn)["Geometry"] for burn in burns)
     data = switch(g, "GEOMETRY", (1 - in_viewport) * point_count(g, for_render) > 0, data, for_render)
     # A mesh that has changed since the solve takes the nearest solved vertex, so it is never scrambled.
     is_same = abs(point_count(g, data) - point_count(g, surface)) < 0.5
-    position = g.node("GeometryNodeInputPosition")
     # Stored once, since Sample Index reads an array of indices several times faster than the Index node.
     matching = switch(g, "INT", is_same, g.node("GeometryNodeSampleNearest", data), g.node("GeometryNodeInputIndex"))
     indexed, index = store(g, surface, _INDEX, matching, "INT"), named(g, _INDEX, "INT")

@@ -123,3 +123,9 @@ def modifier_sources(modifier: bpy.types.NodesModifier) -> list[bpy.types.ID]:
             else:
                 held.append(modifier.get(identifier))
     return [value for value in held if isinstance(value, bpy.types.ID)]
+
+
+def set_quietly(group: bpy.types.PropertyGroup, name: str, value: float) -> None:
+    """Without the property's update, after which Blender would evaluate all that depends on the group's owner."""
+    stored = group.bl_system_properties_get(do_create=True) if VERSION >= (5, 0) else group
+    stored[name] = value  # type: ignore[index]

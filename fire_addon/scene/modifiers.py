@@ -1,10 +1,10 @@
 """Geometry Nodes modifiers that run our groups."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterable, Mapping
 from typing import cast
 
 import bpy
-import numpy as np
 
 from ..nodes.builder import Recipe
 from . import compat
@@ -32,8 +32,10 @@ def object_input(modifier: bpy.types.NodesModifier, name: str) -> bpy.types.Obje
 
 
 def _differs(held: object, value: object) -> bool:
-    if isinstance(value, float | list | tuple):  # Blender may hold these in single precision.
-        return not np.allclose(np.asarray(held), value, rtol=1e-6, atol=0)
+    if isinstance(value, list | tuple):
+        return any(map(_differs, cast(Iterable[float], held), value))
+    if isinstance(value, float):  # Blender may hold it in single precision.
+        return not math.isclose(cast(float, held), value, rel_tol=1e-6)
     return bool(held != value)
 
 

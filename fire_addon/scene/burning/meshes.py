@@ -5,7 +5,7 @@ import math
 import time
 import zlib
 from collections.abc import Hashable, Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import bpy
 import numpy as np
@@ -95,8 +95,6 @@ def _tessellation(data: bpy.types.Mesh, triangles: np.ndarray, weights: np.ndarr
 
 def _level(coarse: Tessellation, matrix: np.ndarray, detail: int, share: int) -> int:
     """`share` is the number of objects that share the scene's faces."""
-    if not np.abs(matrix).max() < _FARTHEST:
-        raise InputError(_NOT_NUMBERS)
     sample = coarse.positions[coarse.triangles[:: len(coarse.triangles) // 20_000 + 1]] @ matrix[:3, :3].T
     sides = sample - np.roll(sample, 1, axis=1)
     areas = np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1)
@@ -218,8 +216,12 @@ class MeshReader:
             try:
                 if isinstance(coarse, str):
                     raise InputError(coarse)
-                level = _level(coarse, matrices[order.item.obj], order.item.settings.detail, share)
-                finer.append(order._replace(level=level))
+                matrix = matrices[order.item.obj]
+                if not np.abs(matrix).max() < _FARTHEST:
+                    raise InputError(_NOT_NUMBERS)
+                if (key := ("level", order.key(), matrix[:3, :3].tobytes(), share)) not in self._readings:
+                    self._readings[key] = _level(coarse, matrix, order.item.settings.detail, share)
+                finer.append(order._replace(level=cast(int, self._readings[key])))
             except InputError as reason:
                 meshes[order.item.obj] = str(reason)
             yield _READING, 0.0

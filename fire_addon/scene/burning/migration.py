@@ -77,8 +77,6 @@ def _is_untouched(collection: bpy.types.Collection, scene: bpy.types.Scene) -> b
 
 
 def _migrate_scene(scene: bpy.types.Scene) -> None:
-    for flames in [obj for obj in scene.objects if _is_old(obj) and kind_of(obj) == "effects"]:
-        _adopt_flames(flames)
     objects = [obj for obj in burnable_objects(scene) if not obj.library]
     burning = [obj for obj in objects if object_fire(obj).flames and object_fire(obj).combustible]
     for collection in [item for item in scene.collection.children_recursive if is_ours(item, "effects")]:
@@ -106,6 +104,10 @@ def migrate() -> bool:
     for obj in bpy.data.objects:
         for part in filter(_is_old, stored_burns(obj) if not obj.library else ()):
             _adopt(part, obj)
+    # Those in use first: an undo could leave others behind.
+    for flames in sorted(filter(_is_old, bpy.data.objects), key=lambda obj: not obj.users):
+        if kind_of(flames) == "effects":
+            _adopt_flames(flames)
     for scene in bpy.data.scenes:
         if not scene.library and scene_fire(scene).burn_digest:
             _migrate_scene(scene)

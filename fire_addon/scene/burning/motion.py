@@ -1,15 +1,19 @@
 """Matrices, shapes and wind over the frame range, in Blender's units."""
 
 import math
+import time
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import TypeVar, cast
 
 import bpy
 import numpy as np
 
-from ..access import mesh_of
-from ..arrays import read_positions
+from ...nodes.burn_surface import UNBURNT
+from ..access import mesh_of, present
+from ..arrays import read_attribute, read_positions
+from ..modifiers import update_inputs
 from ..timeline import frame_range
+from .burnable import fire_modifier
 from .meshes import Mesh, most_faces
 from .motion_sources import is_simulated, may_deform, may_move, still_matrix
 from .pacing import Slice, Steps
@@ -21,11 +25,17 @@ Sample = TypeVar("Sample")
 STILL = 1e-5
 _MOST_SAMPLES, _MOST_SHAPES, _MOST_SHAPE_VERTICES = 1000, 64, 6_000_000
 _OBJECTS_AT_ONCE = 25  # in a slice, which has to set them all up again
+_SHORTEST_SECONDS = 0.01
 _FOLLOWING = "Following motion"
 
 
 def matrix_of(obj: bpy.types.Object) -> np.ndarray:
     return np.nan_to_num(np.array(obj.matrix_world), posinf=0, neginf=0)
+
+
+def _unburnt_positions(obj: bpy.types.Object) -> np.ndarray:
+    mesh = mesh_of(obj)
+    return read_attribute(mesh, UNBURNT) if UNBURNT in mesh.attributes else read_positions(mesh)
 
 
 class MotionReader:
@@ -54,17 +64,20 @@ class MotionReader:
         while done < len(visited):
             yield _FOLLOWING, done / len(visited)
             whole, placed = (objects, ()) if prepare else ((), objects)
+            began = time.monotonic()
             with own_scene(self._scene, objects) if simulates else sampling(self._scene, whole, placed) as sampler:
                 for obj in objects if prepare else ():
                     prepare(sampler, obj)  # type: ignore[misc]
                 if simulates and done:
                     sampler.go_to(visited[done - 1])  # It goes on only from the frame before.
+                # Setting up and tidying cost the same for any number of frames, so short slices would only waste time.
+                until = time.monotonic() + max(_SHORTEST_SECONDS, time.monotonic() - began, self._slice.seconds)
                 for frame in visited[done:]:
                     sampler.go_to(frame)
                     for obj, series in zip(objects, samples, strict=True) if frame in wanted else ():
                         series.append(take(sampler.evaluated(obj)))
                     done += 1
-                    if self._slice.is_over():
+                    if time.monotonic() > until:
                         break
         return samples
 
@@ -116,9 +129,13 @@ class MotionReader:
         frames = self.frames[np.linspace(0, len(self.frames) - 1, count).round().astype(int)]
 
         def prepare(sampler: Sampler, obj: bpy.types.Object) -> None:
-            sampler.show_unburnt(obj, {"Level": meshes[obj].level, "Most Faces": most_faces(details[obj])})
+            inputs = {"Level": meshes[obj].level, "Most Faces": most_faces(details[obj])}
+            if is_simulated(obj):  # These stay, since each change to the object would clear its simulation's cache.
+                update_inputs(present(fire_modifier(obj)), inputs | {"Keep Unburnt": True})
+            else:
+                sampler.show_unburnt(obj, inputs)
 
-        found = yield from self._series(deforming, frames, lambda obj: read_positions(mesh_of(obj)), prepare)
+        found = yield from self._series(deforming, frames, _unburnt_positions, prepare)
         shapes = {}
         for obj, series in found.items():
             if all(shape.shape == meshes[obj].positions.shape for shape in series):

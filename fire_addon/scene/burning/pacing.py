@@ -16,7 +16,7 @@ Steps = Generator[Step, None, Result]
 
 @dataclasses.dataclass
 class Slice:
-    """For work that has to tidy up before it pauses, and so cannot yield after every item."""
+    """How long the work may go on before it pauses. Steps that have to tidy up first size themselves by it."""
 
     seconds: float = math.inf
     _ends: float = math.inf

@@ -1,13 +1,13 @@
 """Evaluates objects at other frames, and leaves the user's scene as it was."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import cast
 
 import bpy
 
 from .. import compat
-from ..access import copy_of, evaluated, present
+from ..access import copy_of, evaluated, mesh_of, present
 from ..modifiers import update_inputs
 from ..timeline import remapping
 from ..unkeyed import keeping_unkeyed_edits
@@ -69,6 +69,10 @@ def differs_in_render(scene: bpy.types.Scene, obj: bpy.types.Object) -> bool:
 
 def _shown_copy(obj: bpy.types.Object) -> bpy.types.Object:
     copy = copy_of(obj)
+    if (
+        copy.type == "MESH"
+    ):  # A change to an object has Blender evaluate all that share its mesh. The arrays are shared.
+        copy.data = copy_of(mesh_of(obj))
     forget_fire(copy)  # or its flames and lamps would come along
     copy.hide_viewport = False
     if has_keyed_visibility(copy):  # A driver overrules keys.
@@ -78,10 +82,14 @@ def _shown_copy(obj: bpy.types.Object) -> bpy.types.Object:
 
 
 def _stand_in(obj: bpy.types.Object) -> bpy.types.Object:
-    """An empty child has its parent's matrix, and does not make Blender evaluate the parent's mesh."""
+    """A constraint, unlike a parent, does not make Blender evaluate the object's mesh."""
     empty = bpy.data.objects.new(_NAME, None)
-    empty.parent = obj
+    cast(bpy.types.CopyTransformsConstraint, empty.constraints.new("COPY_TRANSFORMS")).target = obj
     return empty
+
+
+def _remove(scratch: bpy.types.Scene, subjects: Collection[bpy.types.Object]) -> None:
+    bpy.data.batch_remove([scratch, *subjects, *(mesh_of(obj) for obj in subjects if obj.type == "MESH")])
 
 
 @contextlib.contextmanager
@@ -95,7 +103,7 @@ def scratch_scene(
     with contextlib.ExitStack() as restore:
         scratch = bpy.data.scenes.new(_NAME)
         subjects: dict[bpy.types.Object, bpy.types.Object] = {}
-        restore.callback(lambda: bpy.data.batch_remove([scratch, *subjects.values()]))
+        restore.callback(lambda: _remove(scratch, subjects.values()))
         scratch.frame_start, scratch.frame_end, scratch.camera = scene.frame_start, scene.frame_end, scene.camera
         for name in "fps", "fps_base", "use_simplify", "simplify_subdivision":
             if getattr(scratch.render, name) != getattr(scene.render, name):
@@ -127,7 +135,8 @@ def own_scene(scene: bpy.types.Scene, objects: Sequence[bpy.types.Object]) -> It
 
     with keeping_unkeyed_edits(), contextlib.ExitStack() as restore:
         restore.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
-        layer.update()
+        if layer.depsgraph is None:
+            layer.update()
         sampler = Sampler(scene, present(layer.depsgraph), set_frame, {}, restore)
         for obj in objects:
             if not obj.library:

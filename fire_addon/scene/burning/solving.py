@@ -2,7 +2,8 @@
 
 import collections
 import dataclasses
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import cast
 
 import bpy
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from ...errors import InputError
 from ...settings.materials import NEVER
 from ...worker.results import SolvedBody, SolvedBurn
+from .. import compat
 from ..access import present
 from ..cards import TRANSPARENT_BOUNCES, allow_overlap
 from ..services import worker
@@ -75,6 +77,14 @@ def _report(
     )  # fmt: skip
 
 
+def _by_mesh(items: Sequence[Burnable]) -> Iterable[list[int]]:
+    """The indices of those that share a mesh. They are written at once, since writing one has Blender evaluate all."""
+    groups = collections.defaultdict(list)
+    for number, item in enumerate(items):
+        groups[item.obj.data].append(number)
+    return groups.values()
+
+
 def _store(scene: bpy.types.Scene, snapshot: Snapshot, result: SolvedBurn, outcome: Outcome) -> Steps[None]:
     metres, scene_id, bodies = metres_per_unit(scene), claims.burn_id(scene), result["bodies"]
     first, last = NEVER, -NEVER
@@ -86,19 +96,25 @@ def _store(scene: bpy.types.Scene, snapshot: Snapshot, result: SolvedBurn, outco
     lamps = collections.defaultdict(list)
     for lamp in result["lamps"]:
         lamps[lamp["body"]].append(lamp)
-    for number, ((item, mesh), body) in enumerate(zip(snapshot.meshes, bodies, strict=True)):
-        tables = []
-        for source, found in zip((mesh, mesh.for_render), body["meshes"], strict=False):
-            steps = store.burn_columns(present(source), found, metres, (first, max(first, last) + 0.01))
-            tables.append((yield from at_progress(steps, number / len(bodies))))
-        if not _has_parts(item, outcome):
-            continue
-        store.store_burn(item, mesh, tables, body, metres)
-        store.store_flames(item.obj, mesh, body, metres)
-        store.store_lamps(item.obj, lamps[number], snapshot.paths[item.obj], present(snapshot.request).frames, metres)
-        refresh_look(scene, item)
-        lit_by = lighters[cause["kind"]][cause["index"]].name if (cause := body["cause"]) else ""
-        _report(item.obj, scene_id, "", len(mesh.positions), body, lit_by)
+    span, frames, done = (first, max(first, last) + 0.01), present(snapshot.request).frames, 0
+    for group in _by_mesh([item for item, _ in snapshot.meshes]):
+        tables = collections.defaultdict(list)
+        for number in group:
+            mesh = snapshot.meshes[number][1]
+            for source, found in zip((mesh, mesh.for_render), bodies[number]["meshes"], strict=False):
+                steps = store.burn_columns(present(source), found, metres, span)
+                tables[number].append((yield from at_progress(steps, done / len(bodies))))
+        for number in group:
+            (item, mesh), body = snapshot.meshes[number], bodies[number]
+            if _has_parts(item, outcome):
+                store.store_burn(item, mesh, tables[number], body, metres)
+                store.store_flames(item.obj, mesh, body, metres)
+                store.store_lamps(item.obj, lamps[number], snapshot.paths[item.obj], frames, metres)
+                refresh_look(scene, item)
+                lit_by = lighters[cause["kind"]][cause["index"]].name if (cause := body["cause"]) else ""
+                _report(item.obj, scene_id, "", len(mesh.positions), body, lit_by)
+        done += len(group)
+        yield store.STORING, done / len(bodies)
     for tool, number in zip(snapshot.igniters, result["igniter_bodies"], strict=True):
         if number >= 0 and is_editable(tool.obj):
             if object_fire(tool.obj).target == lighters["body"][number]:
@@ -116,13 +132,14 @@ def _has_parts(item: Burnable, outcome: Outcome) -> bool:
 
 def _store_unlit(scene: bpy.types.Scene, meshes: list[tuple[Burnable, Mesh]], outcome: Outcome) -> Steps[None]:
     scene_id = claims.burn_id(scene)
-    for number, (item, mesh) in enumerate(meshes):
-        if _has_parts(item, outcome):
-            store.clear_burn(item.obj)
-            store.refine(item, mesh)
-            refresh_look(scene, item)
-            _report(item.obj, scene_id, vertices=len(mesh.positions))
-        yield store.STORING, number / len(meshes)
+    for group in _by_mesh([item for item, _ in meshes]):
+        for item, mesh in (meshes[number] for number in group):
+            if _has_parts(item, outcome):
+                store.clear_burn(item.obj)
+                store.refine(item, mesh)
+                refresh_look(scene, item)
+                _report(item.obj, scene_id, vertices=len(mesh.positions))
+        yield store.STORING, group[0] / len(meshes)
 
 
 def _suit_scene(scene: bpy.types.Scene, result: SolvedBurn, outcome: Outcome) -> None:
@@ -130,7 +147,7 @@ def _suit_scene(scene: bpy.types.Scene, result: SolvedBurn, outcome: Outcome) ->
     if not any(body["first_frame"] < NEVER for body in result["bodies"]):
         return
     if fire.fit_to_range:
-        fire.time_scale = result["time_scale"]
+        compat.set_quietly(cast(bpy.types.PropertyGroup, fire), "time_scale", float(result["time_scale"]))
     # Only once, so that a lower value that the user sets afterwards stays.
     if assign(fire, has_allowed_overlap=True) and allow_overlap(scene):
         outcome.raised.append(f"Raised Cycles' transparent bounces to {TRANSPARENT_BOUNCES}, so flames can overlap.")
