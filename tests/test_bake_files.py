@@ -19,6 +19,7 @@ from fire_addon.files.png import write_png
 from fire_addon.files.staging import staged
 from support.flames import bake, contents
 from support.places import ROOT
+from support.sheets import numbered_frames, write_bake
 
 
 @pytest.mark.parametrize(("size", "frames"), [("100x300", 7), ("64X32", 1), ("24", 61), ("2048x2048", 1)])
@@ -183,6 +184,13 @@ def test_two_bakes_cannot_share_a_folder(tmp_path):
         with pytest.raises(FireError, match="Another bake"), staged(tmp_path, ["a"], lambda folder: []):
             pass
     assert (tmp_path / "a").read_text() == "first"
+
+
+@pytest.mark.parametrize("name", ["../precious", "frames/../../precious", "/precious", "C:\\precious", ""])
+def test_a_record_that_lists_a_file_outside_its_folder_is_refused(tmp_path, name):
+    write_bake(tmp_path, numbered_frames(), 5, files=[name])
+    with pytest.raises(InputError, match="'files' is missing or damaged"):
+        read_manifest(tmp_path)
 
 
 JSON = st.recursive(

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from support.places import shared
+from support.places import shared_images
 from support.rendering import ENGINES, add_camera, render, set_background
 from support.shading import sharp_pixels
 from support.sheets import number_shown, numbered_frames, show_plainly, write_bake
@@ -256,7 +256,7 @@ def test_any_kind_of_png_makes_a_still_fire(scene):
     import bpy
 
     add_camera(scene, (0, -5, 0.75), (0, 0, 0.75), ortho_scale=2)
-    for path in sorted(shared("images").glob("*.png")):
+    for path in shared_images():
         bpy.ops.fire.add_still_fire(filepath=str(path))
         picture = render(scene, size=(16, 16), samples=1)
         assert np.isfinite(picture).all() and picture[..., :3].max() > 0.1, path.name

@@ -232,7 +232,8 @@ def test_an_export_cannot_replace_its_own_bake(baked):
 
 
 def test_a_new_bake_replaces_its_own_export_and_leaves_the_rest(tmp_path):
-    bake(tmp_path, "--target", "web", "--format", "exr", size=32, frames=4)
+    bake(tmp_path, "--target", "web", "--format", "exr", "--motion", size=32, frames=4)
+    assert list(tmp_path.rglob("*.exr")) and "motion_scale" in table(tmp_path / "bake.json")
     exported(tmp_path, "--motion", target="web")
     exported(tmp_path, target="unity")
     (tmp_path / "web/mine.js").write_text("mine")

@@ -32,6 +32,9 @@ def imported_layers(path):
 
 def test_each_layer_imports_only_from_those_below_it():
     guarded = {*MAY_IMPORT, *BLENDER, "numba", "llvmlite", "scipy"}
-    for layer, allowed in MAY_IMPORT.items():
-        for path in (*(ROOT / "fire_addon").glob(f"{layer}/**/*.py"), *(ROOT / "fire_addon").glob(f"{layer}.py")):
-            assert set(imported_layers(path)) & guarded <= allowed | {layer}, path
+    package = ROOT / "fire_addon"
+    layers = {path: path.relative_to(package).parts[0].removesuffix(".py") for path in package.rglob("*.py")}
+    assert set(layers.values()) == {*MAY_IMPORT, "__init__", "__main__"}
+    for path, layer in layers.items():
+        if layer in MAY_IMPORT:
+            assert set(imported_layers(path)) & guarded <= MAY_IMPORT[layer] | {layer}, path

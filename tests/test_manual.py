@@ -17,6 +17,10 @@ def blocks(page, *languages):
     return [code for language, code in found if language in languages]
 
 
+def links(page):
+    return re.findall(r"(?:\]\(|src=\")(?!https?:|#)([^)#\"]+)", page.read_text("utf-8"))
+
+
 def commands(page):
     parts = (part for code in blocks(page, "sh", "") for part in re.split(r"\n|&&", code))
     return [words[1:] for part in parts if (words := shlex.split(part, comments=True))[:1] == ["fire-addon"]]
@@ -46,8 +50,11 @@ def test_every_script_runs(page, scene, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_link_leads_to_a_file(page):
-    links = re.findall(r"(?:\]\(|src=\")(?!https?:|#)([^)#\"]+)", page.read_text("utf-8"))
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    assert [link for link in links(page) if not (page.parent / link).exists()] == []
+
+
+def test_the_pages_have_links_to_check():
+    assert "docs/baking.md" in links(ROOT / "README.md")
 
 
 def test_the_settings_page_is_current():

@@ -7,7 +7,7 @@ from fire_addon.core.image.masks import place_mask
 from fire_addon.errors import InputError
 from fire_addon.files.masks import image_mask, text_mask
 from support.flames import bake, lights, preset
-from support.places import shared
+from support.places import shared_images
 
 
 def letter_l(ink, ground, mode="RGBA"):
@@ -35,7 +35,7 @@ def test_a_mask_is_the_shape_that_the_user_sees(name, tmp_path):
 
 
 def test_every_public_test_image_burns():
-    for path in sorted(shared("images").glob("*.png")):
+    for path in shared_images():
         assert lights(preset("classic", source="image", image=str(path), frames=2))[0].heat.max() > 0.5, path.name
 
 

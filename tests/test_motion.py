@@ -66,8 +66,8 @@ def test_motion_crosses_the_seam_of_a_fire_that_tiles():
 @pytest.mark.parametrize(("target", "rises"), [("blender", 1), ("unity", 1), ("web", 1), ("unreal", -1), ("godot", -1)])
 def test_green_follows_the_target(tmp_path, target, rises):
     bake(tmp_path, "--motion", "--target", target, size=64, frames=4)
-    for path in tmp_path.rglob("motion.png"):
-        assert rises * (picture(path)[..., 1].mean() - 128) > 2
+    for folder in {tmp_path, tmp_path / ("" if target == "blender" else target)}:
+        assert rises * (picture(folder / "motion.png")[..., 1].mean() - 128) > 2
 
 
 def test_an_engines_vectors_fit_its_trimmed_cells_and_stay_inside_them(tmp_path):

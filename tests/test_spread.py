@@ -155,6 +155,8 @@ def test_fire_crosses_a_gap_within_the_distance_and_the_search_boxes(gap, distan
 def test_a_source_must_still_burn_when_its_neighbour_catches():
     bodies = [Body(*grid(5, 0.2), material(fuel=2)), Body(*grid(5, 0.2, centre=(0, 0, 0.01)), material())]
     assert np.isinf(burn(bodies, (0, 0, -1))[1].arrival).all()
+    bodies[0] = Body(*grid(5, 0.2), material())
+    assert np.isfinite(burn(bodies, (0, 0, -1))[1].arrival).all()
 
 
 def test_fire_leaves_an_object_and_comes_back_beyond_its_firebreak():

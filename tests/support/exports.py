@@ -70,6 +70,7 @@ def write_footage(folder, frames, name="shot_{:03d}.png", first=1):
 
 
 def contents(folder):
+    assert folder.is_dir()  # or two missing folders would be equal
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 

@@ -46,5 +46,6 @@ def bake(folder, *options, name="classic"):
 
 
 def contents(folder):
+    assert folder.is_dir()  # or two missing folders would be equal
     files = (path for path in folder.rglob("*") if path.is_file())
     return {path.relative_to(folder).as_posix(): hashlib.sha1(path.read_bytes()).digest() for path in files}

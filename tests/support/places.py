@@ -14,3 +14,9 @@ def shared(name):
     if not path.exists():
         pytest.skip(f"the public test file {name} is not beside the checkout")
     return path
+
+
+def shared_images():
+    paths = sorted(shared("images").glob("*.png"))
+    assert paths
+    return paths

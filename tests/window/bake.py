@@ -12,6 +12,41 @@ def cards():
     return [obj for obj in bpy.context.scene.objects if "fire_bake" in obj]
 
 
+def after_edit_mode(window, running, click_bake):
+    flame = bpy.context.scene.fire.flame
+    flame.solver, flame.frames, flame.directory = "CLASSIC", 4, str(window.home / "chosen")
+    bpy.context.view_layer.objects.active = bpy.data.objects["Cube"]
+    yield from window.press("TAB")
+    yield from click_bake()
+    yield from window.until(running["fire.bake"].poll, "the bake")
+    yield from window.press("ESC")
+    yield from window.screenshot("bake-waiting")
+    assert bpy.context.mode == "EDIT_MESH" and running and len(cards()) == 1
+    yield from window.press("TAB")
+    yield from window.until(lambda: not running, "the card to appear", 20)
+    window.area().spaces.active.shading.type = "SOLID"
+    for redo in False, True:
+        yield from window.press("Z", ctrl=True, shift=redo)
+        assert len(cards()) == 1 + redo
+
+
+def over_another_scenes_bake(window, running, click_bake):
+    record = window.home / "chosen" / "bake.json"
+    before = record.read_bytes()
+    with window.context():
+        bpy.ops.scene.new(type="FULL_COPY")
+    yield from click_bake()
+    assert not running and record.read_bytes() == before
+    yield from window.press("ESC")
+    yield from window.screenshot("bake-conflict")
+    with window.context():
+        bpy.ops.fire.bake("INVOKE_DEFAULT", directory=str(record.parent))  # as Bake Over It does
+    yield from window.until(lambda: not running, "the bake over it")
+    window.area().spaces.active.shading.type = "SOLID"
+    assert record.read_bytes() != before
+    bpy.context.scene.fire.flame.solver = "VOLUME"
+
+
 def steps(window):
     draft = importlib.import_module(f"{window.package}.ui.flames.draft").DRAFT
     running = importlib.import_module(f"{window.package}.ui.operators").JobOperator.running
@@ -63,6 +98,9 @@ def steps(window):
     yield from window.until(lambda: not running, "the bake after an undo")
     window.area().spaces.active.shading.type = "SOLID"
     assert len(cards()) == 1 and record.read_bytes() != before
+
+    yield from after_edit_mode(window, running, click_bake)
+    yield from over_another_scenes_bake(window, running, click_bake)
 
     bpy.context.scene.fire.flame.frames = 1024
     yield from click_bake()

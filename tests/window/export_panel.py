@@ -2,6 +2,7 @@
 
 import importlib
 import json
+import shutil
 
 import bpy
 import numpy as np
@@ -43,6 +44,10 @@ def steps(window):
     yield from window.screenshot("export-clicked")
     yield from window.until(lambda: (window.home / "camp/web/export.json").exists() and not running, "the export", 60)
     assert json.loads((window.home / "camp/web/export.json").read_text())["motion_scale"] > 0.01
+
+    shutil.rmtree(window.home / "camp")
+    window.region().tag_redraw()
+    yield from window.screenshot("export-folder-gone")
 
     for number in range(5):
         png.write_png(window.home / f"shot{number}.png", np.full((32, 32, 4), 40 * number + 40, np.uint8))
