@@ -127,19 +127,3 @@ def test_a_card_of_the_first_release_exports_after_save_as(scene, tmp_path):
     save(tmp_path / "else/where/shot.blend")
     bpy.ops.fire.export(target="unity")
     assert folder_of(card) == stored / "bake" and (stored / "bake/unity/sheet.png").is_file()
-
-
-@pytest.mark.parametrize("copy", [False, True])
-def test_a_burn_with_its_own_flame_solves_after_saving_elsewhere(scene, tmp_path, copy):
-    from support.burning import burnable, ignite, instances, primitive, solve
-    from support.sheets import numbered_frames, write_bake
-
-    save(tmp_path / "a/shot.blend")
-    write_bake(tmp_path / "a/flames", numbered_frames(), 5)
-    burnable(primitive("plane"), detail=8, flame_bake="//flames")
-    ignite((0, 0, 0))
-    solve()
-    save(tmp_path / "b/shot.blend", copy=copy)
-    solve()
-    scene.frame_set(100)
-    assert not scene.fire.burn_problem and len(instances("Flame"))

@@ -167,6 +167,8 @@ def test_a_new_bake_in_the_same_folder_shows_no_stale_grid_and_keeps_the_users_e
 
 
 def test_undo_and_redo_show_the_bake_of_their_step(scene, show):
+    from fire_addon.ui.flames.volume_panel import problem_of
+
     bpy.ops.ed.undo_push()
     name = show_flame_plainly(show(numbered([1]))).name
     bpy.ops.ed.undo_push()
@@ -175,6 +177,8 @@ def test_undo_and_redo_show_the_bake_of_their_step(scene, show):
         bpy.ops.ed.undo_push()
     shown = [step() and levels_at([1])[0] for step in (bpy.ops.ed.undo,) * 3 + (bpy.ops.ed.redo,) * 3]
     assert shown == [2, 2, 0, 2, 2, 3]  # The first bake's files are gone, so the oldest that is left stands in.
+    told = [step() and problem_of(bpy.data.volumes[0], bpy.context.scene) for step in (bpy.ops.ed.undo,) * 2]
+    assert told[0] == "" and "a later bake plays" in told[1]
 
 
 def test_old_files_are_deleted_unless_a_saved_file_plays_them_or_they_are_not_ours(scene, show, tmp_path):

@@ -116,7 +116,12 @@ class Draft:
         return _TICK if self.job or is_watched else None
 
     def _follow(self, context: bpy.types.Context) -> None:
-        subject = _subject(context)
+        try:
+            subject = _subject(context)
+        except FireError:
+            self.stop()
+            self._asked = None, 0  # so that the problem is cleared once it is mended
+            raise
         is_stale, is_quick = subject != self._asked[0], subject.settings.solver != "volume"
         if self.job and self.job.poll():
             job, self.job = self.job, None
