@@ -233,14 +233,14 @@ def test_an_export_cannot_replace_its_own_bake(baked):
 
 def test_a_new_bake_replaces_its_own_export_and_leaves_the_rest(tmp_path):
     bake(tmp_path, "--target", "web", "--format", "exr", "--motion", size=32, frames=4)
-    assert list(tmp_path.rglob("*.exr")) and "motion_scale" in table(tmp_path / "bake.json")
+    assert list(tmp_path.rglob("*.exr")) and (tmp_path / "motion.png").exists()
     exported(tmp_path, "--motion", target="web")
     exported(tmp_path, target="unity")
     (tmp_path / "web/mine.js").write_text("mine")
     unity = contents(tmp_path / "unity")
     bake(tmp_path, size=32, frames=2)
     assert contents(tmp_path / "unity") == unity and list(contents(tmp_path / "web")) == ["mine.js"]
-    assert not list(tmp_path.rglob("*.exr")) and "motion_scale" not in table(tmp_path / "bake.json")
+    assert not list(tmp_path.rglob("*.exr")) and not list(tmp_path.rglob("motion.png"))
     assert table(bake(tmp_path, "--target", "unity", size=32, frames=6) / "unity/export.json")["frames"] == 6
 
 
