@@ -6,8 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from support.burning import burnable, ignite, primitive, solve
 from support.exports import blob, write_footage
 from support.fires import activate, bake, bring, choose, colour_in, fires, folder_of, new_file, save
+from support.sheets import numbered_frames, write_bake
 
 bpy = pytest.importorskip("bpy", reason="needs the bpy wheel and its system libraries")
 TYPED = {
@@ -127,3 +129,15 @@ def test_a_card_of_the_first_release_exports_after_save_as(scene, tmp_path):
     save(tmp_path / "else/where/shot.blend")
     bpy.ops.fire.export(target="unity")
     assert folder_of(card) == stored / "bake" and (stored / "bake/unity/sheet.png").is_file()
+
+
+@pytest.mark.parametrize("copy", [False, True])
+def test_saving_elsewhere_leaves_a_burn_with_its_own_flame_up_to_date(scene, tmp_path, copy):
+    save(tmp_path / "a/shot.blend")
+    write_bake(tmp_path / "a/flames", numbered_frames(), 5)
+    burnable(primitive("plane"), detail=8, flame_bake="//flames")
+    ignite((0, 0, 0))
+    solve()
+    save(tmp_path / "b/shot.blend", copy=copy)
+    bpy.context.view_layer.update()
+    assert not scene.fire.is_out_of_date

@@ -64,12 +64,16 @@ def _move_bakes(blend: str) -> None:
             path.write(stored_path(place, blend))
 
 
+def changes_folder(blend: str) -> bool:
+    return bool(blend and bpy.data.filepath) and Path(blend).parent != Path(bpy.data.filepath).parent
+
+
 def before_saving(blend: str) -> None:
     """`blend` is empty for the startup file."""
     old = bpy.data.filepath
     if blend and not old:
         _move_bakes(blend)
-    elif blend and Path(blend).parent != Path(old).parent:
+    elif changes_folder(blend):
         if old not in _earlier_files:
             _earlier_files.append(old)
         for path in stored_paths():
@@ -78,8 +82,12 @@ def before_saving(blend: str) -> None:
                 path.write(rebased(path.value, old, blend))
 
 
-def after_saving(blend: str) -> None:
-    """`blend` is empty if the saving failed. After that, or a saved copy, the open file is where it was."""
+def after_saving(blend: str) -> bool:
+    """`blend` is empty if the saving failed. After that, or a saved copy, the open file is where it was.
+
+    Tells whether any path was written for the saving.
+    """
+    has_written = bool(_before_saving)
     if blend:
         # The paths that were changed for `blend` mean nothing to the open file, if that was a copy.
         moved = {uid for uid, _ in _before_saving}
@@ -93,6 +101,7 @@ def after_saving(blend: str) -> None:
             if path.key in _before_saving:
                 path.write(_before_saving[path.key])
     _before_saving.clear()
+    return has_written
 
 
 def after_appending(blocks: Iterable[bpy.types.ID], source: str) -> None:

@@ -30,6 +30,7 @@ from .. import compat
 from ..access import mesh_of, present
 from ..arrays import write_attribute
 from ..modifiers import modifier_of, object_input, update_inputs
+from ..paths import absolute_path
 from ..services import user_folder, worker
 from ..stamps import discard, is_ours, kind_of, stamp
 from .effect_materials import particle_material
@@ -56,7 +57,7 @@ def _full_source(obj: bpy.types.Object) -> str:
         return fire.flame_template
     reference = cast(bpy.types.Object | None, override.reference if override else None)
     library = reference.library if reference and object_fire(reference).flame_bake == fire.flame_bake else None
-    return str(Path(bpy.path.abspath(fire.flame_bake, library=library)))
+    return str(absolute_path(fire.flame_bake, library))
 
 
 def _flames_modifier(obj: bpy.types.Object) -> bpy.types.NodesModifier | None:

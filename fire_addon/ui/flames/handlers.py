@@ -4,7 +4,7 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ...scene import firelight_links, relocation
-from ...scene.access import original
+from ...scene.access import original, view_layer_of
 from ...scene.bake_folders import forget_unsaved_folder
 from ...scene.paths import absolute_path
 from ...scene.volumes import replace_pruned_versions
@@ -34,16 +34,20 @@ def _imported(imported: "bpy.types.BlendImportContext", *_: object) -> None:
 
 @persistent
 def _before_saving(blend: str, *_: object) -> None:
+    blend = blend and str(absolute_path(blend).absolute())
+    if relocation.changes_folder(blend):
+        view_layer_of(bpy.context).update()  # so that the user's last edits are not taken for ours
     firelight_links.before_saving()
     with own_changes(evaluates=False):
-        relocation.before_saving(blend and str(absolute_path(blend).absolute()))
+        relocation.before_saving(blend)
 
 
 @persistent
 def _saved(blend: str, *_: object) -> None:
     firelight_links.after_saving()
     with own_changes(evaluates=False):
-        relocation.after_saving(blend and str(absolute_path(blend).absolute()))
+        if relocation.after_saving(blend and str(absolute_path(blend).absolute())):
+            view_layer_of(bpy.context).update()  # or the new paths would pass for edits, and start a solve
 
 
 @persistent
