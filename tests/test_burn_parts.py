@@ -210,11 +210,11 @@ def test_a_library_override_is_edited_solved_and_saved(scene, cube, tmp_path, wh
     library = saved_library(tmp_path)
     scene = bpy.context.scene
     with bpy.data.libraries.load(str(library), link=True) as (_, loaded):
-        loaded.collections = ["Asset"]
+        loaded.collections, loaded.objects = (["Asset"], []) if whole else ([], ["Cube"])
     if whole:
         loaded.collections[0].override_hierarchy_create(scene, bpy.context.view_layer, do_fully_editable=True)
     else:
-        scene.collection.objects.link(linked := loaded.collections[0].objects["Cube"])
+        scene.collection.objects.link(linked := loaded.objects[0])
         linked.override_hierarchy_create(scene, bpy.context.view_layer, do_fully_editable=True)
         if linked in scene.collection.objects.values():
             scene.collection.objects.unlink(linked)
