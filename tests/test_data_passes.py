@@ -1,11 +1,11 @@
-"""The Depth and Mist passes behind haze and smoke."""
+"""Haze and smoke: the Depth and Mist passes behind them, and haze in instances."""
 
 import numpy as np
 import OpenEXR
 import pytest
 
 from support.burning import burnable, ignite, primitive, solve
-from support.cards import add_card
+from support.cards import add_card, add_instance, as_asset
 from support.rendering import ENGINES, add_camera, render, set_background
 from support.shading import glowing_plane
 
@@ -85,3 +85,13 @@ def test_depth_shows_the_wall_behind_thin_and_thick_smoke(scene, tmp_path, engin
         assert np.abs(mist - clear_mist).max() < 0.01
     else:
         assert render(scene, size=SIZE, samples=32)[..., 0].mean() == pytest.approx(picture.mean(), abs=0.015)
+
+
+@pytest.mark.parametrize("source", ["card", "burn"])
+def test_haze_shimmers_in_an_instance_that_is_turned_edge_on(scene, source):
+    stage(scene, 2, 0.75 if source == "card" else 1.8)
+    scenery, clear = set(scene.objects), render(scene, size=SIZE, samples=2)
+    bpy.ops.fire.add_heat_haze() if source == "card" else burning_plane(heat_min=2, heat_max=2)
+    direct = np.abs(render(scene, size=SIZE, samples=2) - clear).mean()
+    add_instance(as_asset(*(set(scene.objects) - scenery)), rotation=(0, 0, np.pi / 2))
+    assert 0.5 < np.abs(render(scene, size=SIZE, samples=2) - clear).mean() / direct < 2
