@@ -144,7 +144,7 @@ def test_flames_stand_where_it_burns_follow_the_object_lean_and_die(scene, own_f
     ignite((-1, -1, 0), frame=10)
     solve()
     scene.frame_set(9)
-    assert not any(len(instances(word)) for word in ("Flame", "Smoke", "Ember", "Haze"))
+    assert not any(len(instances(word)) for word in ("Flame", "Smoke", "Ember"))
     scene.frame_set(12)
     assert len(instances("Flame"))
     burning = read(plane, "position", 120)[(read(plane) < 120) & (read(plane, "fire_burnout") > 120)]
@@ -161,7 +161,10 @@ def test_flames_stand_where_it_burns_follow_the_object_lean_and_die(scene, own_f
             np.array_equal(instances(word), seen[word] if frame == 120 else np.empty((0, 4, 4))) for word in seen
         )
     scene.fire.viewport_share = 1
-    assert len(instances("Flame")) > 1.5 * len(flames)
+    assert len(instances("Flame")) > 1.5 * len(flames) and len(instances("Haze")) == 1
+    scene.frame_set(9)
+    assert not len(instances("Haze"))
+    scene.frame_set(120)
     bpy.ops.object.effector_add(type="WIND", rotation=(0, np.pi / 2, 0))
     scene.fire.flame_budget = 10
     solve()
@@ -232,6 +235,8 @@ def test_flames_fade_into_what_cuts_them(scene, own_flame):
         light.append(render(scene, size=(16, 16), samples=8)[..., 0].sum())
     assert not effects.visible_raycast and 0 < light[0] < 0.8 * light[1] and light[1] == light[2]
     assert not burnable(wall, "paper").visible_raycast, "or flames would fade into it after it has burnt away"
+    wall.location.y = nearest + 0.1
+    assert render(scene, size=(16, 16), samples=8)[..., 0].sum() == pytest.approx(light[2], rel=0.02)
     bpy.ops.fire.remove()
     assert wall.visible_raycast and not set(wall.keys()) - {"cycles"}
 
@@ -314,7 +319,7 @@ def test_a_template_is_baked_once_and_travels_with_the_file(scene, tmp_path, own
     ignite((0, 0, 0))
     solve()
     (image,), baked = bpy.data.images, {path: path.stat().st_mtime_ns for path in user_folder().rglob("sheet.png")}
-    assert image.packed_file and tuple(image.size) == (64, 64)
+    assert baked and image.packed_file and tuple(image.size) == (64, 64)
     plane.fire.flame_bake = own_flame["flame_bake"]
     solve()
     assert [tuple(image.size) for image in bpy.data.images] == [(32, 32)]

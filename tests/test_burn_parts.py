@@ -54,6 +54,13 @@ def lit_lamps():
     return np.array([lamp for lamp in found if lamp[0] > 0]).reshape(-1, 4)
 
 
+def facing_flames(count):
+    """A linked burn's spare cards come after those that face the camera."""
+    flames = instances("Flame")
+    assert len(flames) in (count, 3 * count)
+    return flames[:count]
+
+
 def brightness(scene):
     """Of a black world with a floor, which only the fire lights."""
     if not scene.camera:
@@ -151,6 +158,7 @@ def test_lamps_ride_with_their_object_before_the_next_solve(scene, cube):
     solve()
     before = lit_lamps()
     assert len(before) and (np.abs(before[:, 1:]) < (4, 4, 3)).all()
+    assert all(np.allclose(lamp.matrix_world.to_scale(), 1) for lamp in parts(cube, "LIGHT"))
     cube.location = 10, 0, 0
     assert np.allclose(lit_lamps(), before + (0, 10, 0, 0), atol=1e-3)
     keyframe(cube, "location", {1: (0, 0, 0), 100: (0, 20, 0)})
@@ -185,7 +193,7 @@ def test_a_burning_asset_burns_in_another_file_as_in_its_own(scene, cube, tmp_pa
         bring(directory=str(library / kind), filename=name, instance_collections=way == "instance")
     for _ in range(2):
         scene.frame_set(120)
-        assert len(flames) > 10 and np.allclose(instances("Flame"), flames, atol=1e-4)
+        assert len(flames) > 10 and np.allclose(facing_flames(len(flames)), flames, atol=1e-4)
         assert len(lamps) and np.allclose(lit_lamps(), lamps, rtol=1e-3)
         assert not any(obj.name.startswith(".") for obj in scene.objects)
         let_timers_run()
@@ -220,7 +228,7 @@ def test_a_library_override_is_edited_solved_and_saved(scene, cube, tmp_path, wh
             scene.collection.objects.unlink(linked)
     obj = bpy.data.objects["Cube", None]
     assert all(obj.fire.is_property_overridable_library(key) for key in ("smoke", "spread_mode", "fuel_group"))
-    assert np.allclose(state()[2], first[2], atol=1e-4)
+    assert np.allclose(facing_flames(len(first[2])), first[2], atol=1e-4)
     obj.fire.smoke, obj.fire.spread_mode, obj.fire.light = 0.25, "SPHERE", 2
     ignite((-1, 1, 1))
     solve()

@@ -151,6 +151,7 @@ def test_objects_that_share_a_mesh_burn_independently(scene):
     ignite((0, 0, 1))
     solve()
     assert burns_through(first) and read(second).min() >= NEVER and not plain.modifiers
+    assert len(read(plain, "position", 200)) == 8
     assert first.data == second.data and not first.data.materials and "fire_ignition" not in first.data.attributes
 
 

@@ -47,6 +47,7 @@ def add_sample(preset: str, x: float) -> Any:
 
 
 def chart_scene() -> Any:
+    from fire_addon.nodes.sockets import set_default
     from fire_addon.scene import compat
 
     ops.wm.read_homefile(use_empty=True)
@@ -63,11 +64,11 @@ def chart_scene() -> Any:
     ops.fire.solve()
     ops.mesh.primitive_plane_add(size=14)
     bpy.context.object.data.materials.append(bpy.data.materials.new("Floor"))  # type: ignore[union-attr]
-    compat.node_tree(bpy.data.materials["Floor"]).nodes["Principled BSDF"].inputs[0].default_value = (0.1, 0.1, 0.11, 1)
+    set_default(compat.node_tree(bpy.data.materials["Floor"]).nodes["Principled BSDF"].inputs[0], (0.1, 0.1, 0.11, 1))
     ops.object.light_add(type="SUN", rotation=(0.95, 0, 0.7))
     bpy.context.object.data.energy = 2.2  # type: ignore[union-attr]
     scene.world = bpy.data.worlds.new("World")
-    compat.node_tree(scene.world).nodes["Background"].inputs["Color"].default_value = (0.16, 0.17, 0.2, 1)
+    set_default(compat.node_tree(scene.world).nodes["Background"].inputs["Color"], (0.16, 0.17, 0.2, 1))
     ops.object.camera_add(location=(0, -12, 0.27 + 12 * math.tan(0.2)), rotation=(math.pi / 2 - 0.2, 0, 0))
     scene.camera = bpy.context.object
     scene.camera.data.lens = 36 * 12 / math.cos(0.2) / (SPACING * len(PRESETS))

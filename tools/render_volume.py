@@ -19,6 +19,7 @@ sys.path.insert(0, str(ROOT))
 import fire_addon  # noqa: E402
 from fire_addon.nodes.builder import Nodes  # noqa: E402
 from fire_addon.nodes.glow import ramp  # noqa: E402
+from fire_addon.nodes.sockets import set_default  # noqa: E402
 from fire_addon.scene import compat  # noqa: E402
 
 VIEWS = (0, 8), (60, 8), (150, 50), (0, 89)  # degrees round, and down
@@ -78,7 +79,7 @@ def night_scene() -> bpy.types.Scene:
     ops.wm.read_homefile(use_empty=True)
     scene = cast(bpy.types.Scene, bpy.context.scene)
     scene.world = bpy.data.worlds.new("Night")
-    compat.node_tree(scene.world).nodes["Background"].inputs["Color"].default_value = (0.006, 0.009, 0.018, 1)
+    set_default(compat.node_tree(scene.world).nodes["Background"].inputs["Color"], (0.006, 0.009, 0.018, 1))
     ops.object.camera_add()
     scene.camera = bpy.context.object
     return scene

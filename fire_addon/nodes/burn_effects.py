@@ -23,7 +23,9 @@ def burn_effects(g: Group) -> None:
     smoke = managed(g, "Float", "Smoke", "How thick the smoke is", 0)
     smoke_colour = managed(g, "Color", "Smoke Color", "The colour of the smoke")
     embers = managed(g, "Float", "Embers", "How many embers drift up", 0)
-    least, most = (managed(g, "Float", name, "The strength of the heat haze", 0) for name in ("Heat Min", "Heat Max"))
+    minimum, maximum = (
+        managed(g, "Float", name, "The strength of the heat haze", 0) for name in ("Heat Min", "Heat Max")
+    )
     cooling = managed(g, "Float", "Cooling Frames", "How long the haze outlasts the flames", 1)
     materials = [
         managed(g, "Material", f"{name} Material", "Made by the add-on") for name in ("Smoke", "Ember", "Haze")
@@ -49,9 +51,9 @@ def burn_effects(g: Group) -> None:
         switch(
             g,
             "GEOMETRY",
-            (fire.share > 0.99) * (least + most) > 0,
+            (fire.share > 0.99) * (minimum + maximum) > 0,
             None,
-            g.use(haze_group, *fire, materials[2], least, most, cooling),
+            g.use(haze_group, *fire, materials[2], minimum, maximum, cooling),
         ),
     ]
     # The instances are placed in world space, and this object is a child of the burning one.

@@ -217,7 +217,7 @@ def embers_group(g: Group) -> None:
 def haze_group(g: Group) -> None:
     """One card of heat haze. It stands behind all the flames, since in EEVEE it would hide those behind it."""
     fire, material = _fire_inputs(g), g.input("Material", "Material", "The haze's material")
-    least, most = (g.number(name, "The strength of the haze", 0, 0, 100) for name in ("Heat Min", "Heat Max"))
+    minimum, maximum = (g.number(name, "The strength of the haze", 0, 0, 100) for name in ("Heat Min", "Heat Max"))
     cooling = g.number("Cooling Frames", "How long the haze outlasts the flames", 1, 0, 1e9)
     frame, position = g.node("GeometryNodeInputSceneTime")["Frame"], g.node("GeometryNodeInputPosition")
     birth, death = named(g, emitter("birth")), named(g, emitter("death"))
@@ -232,7 +232,7 @@ def haze_group(g: Group) -> None:
     sight = _sight(g, middle)[0]
     depth = (position - middle).math("DOT_PRODUCT", sight)
     farthest = g.node("GeometryNodeAttributeStatistic", fire.points, heat > 0, depth)["Max"]
-    strength = (weight / point_count(g, fire.points)).remap(0, 0.5, least, most) * weight.remap(0, 2)
+    strength = (weight / point_count(g, fire.points)).remap(0, 0.5, minimum, maximum) * weight.remap(0, 2)
     above = middle + fire.up * (spread * 0.7 + fire.height * 0.9)
     width = spread * 2.4 + fire.height * 1.2
     point = store(g, g.node("GeometryNodePoints", strength > 0.001), INSTANCE, g.combine(strength), VECTOR)

@@ -6,6 +6,7 @@ from ..settings.materials import NEVER, ROOM_TEMPERATURE
 from .builder import Group, geometry_group
 from .fields import VECTOR, managed, named, point_count, sample, store, switch
 from .sockets import Socket
+from .soft_particle import RAYS_HIT_CARDS, marked_see_through
 
 EXPOSURE, REST, FUEL, OVERLAY = "fire_exposure", "fire_rest", "fire_fuel", "fire_overlay"
 UNBURNT = "fire_unburnt"
@@ -52,7 +53,7 @@ def _with_overlay(g: Group, mesh: Socket, data: Socket, index: Socket) -> Socket
     return g.node("GeometryNodeDeleteGeometry", joined, 1 - is_later)
 
 
-@geometry_group("Fire Surface", revision=2, variant="normals" if _SETS_NORMALS else "")
+@geometry_group("Fire Surface", revision=2, variant="normals" * _SETS_NORMALS + " marks" * RAYS_HIT_CARDS)
 def burn_surface(g: Group) -> None:
     """Plays a solved burn on the object. Its settings are in the sidebar's Fire tab."""
     # What the user's own nodes scatter, such as instances, passes through as it is.
@@ -67,14 +68,15 @@ def burn_surface(g: Group) -> None:
     has_slots = managed(g, "Bool", "Has Materials", "Whether the object has material slots", True)
     to_rest = managed(g, "Vector", "Detail Scale", "Takes a position to fractions of the object's size", (1, 1, 1))
     managed(g, "Float", "Size", "The object's size, which its material and flames follow", 1)
-    least = managed(g, "Float", "Deformation Min", "How far the shape has changed at ignition", 0)
-    most = managed(g, "Float", "Deformation Max", "How far the shape has changed at burn-out", 0)
+    minimum = managed(g, "Float", "Deformation Min", "How far the shape has changed at ignition", 0)
+    maximum = managed(g, "Float", "Deformation Max", "How far the shape has changed at burn-out", 0)
     kindling = managed(g, "Float", "Ignition Temperature", "In degrees Celsius", 300)
     rise = managed(g, "Float", "Rise Frames", "From ignition to the peak temperature", 1)
     cooling = managed(g, "Float", "Cooling Frames", "In which the heat falls to about a third", 1)
     overlay = managed(g, "Bool", "Overlay", "Colour the surface by ignition time, in the viewport", False)
     most_faces = managed(g, "Float", "Most Faces", "Subdividing stops once the mesh has about this many", 4e6)
     keeps_unburnt = managed(g, "Bool", "Keep Unburnt", "Store where each vertex would be without the fire", False)
+    burns_away = managed(g, "Bool", "Burns Away", "Keep flames from fading into the surface, which gets holes", False)
 
     # The level suits the mesh as it was solved. On one that has since been subdivided, it would exhaust the memory.
     corners = g.node("GeometryNodeAttributeDomainSize", source)["Face Corner Count"]
@@ -114,12 +116,14 @@ def burn_surface(g: Group) -> None:
     rest = switch(g, "VECTOR", is_same, position, sample(g, data, position, index, VECTOR))
     mesh, unburnt = store(g, mesh, REST, rest * to_rest, VECTOR), store(g, unburnt, REST, position * to_rest, VECTOR)
     spent = named(g, "fire_burn")
-    amount = spent * spent * spent.math("MULTIPLY_ADD", (least - most) * 2, (most - least) * 3)  # a smooth step
-    amount = switch(g, "FLOAT", least > 0, amount, amount + named(g, EXPOSURE).remap(0.5, 1.5, 0, least))
+    amount = (
+        spent * spent * spent.math("MULTIPLY_ADD", (minimum - maximum) * 2, (maximum - minimum) * 3)
+    )  # a smooth step
+    amount = switch(g, "FLOAT", minimum > 0, amount, amount + named(g, EXPOSURE).remap(0.5, 1.5, 0, minimum))
     offset = g.node(
         "ShaderNodeVectorMath", sample(g, data, column("offset", VECTOR), index, VECTOR), amount, operation="SCALE"
     )
-    mesh = switch(g, "GEOMETRY", least + most > 0, mesh, g.node("GeometryNodeSetPosition", mesh, Offset=offset))
+    mesh = switch(g, "GEOMETRY", minimum + maximum > 0, mesh, g.node("GeometryNodeSetPosition", mesh, Offset=offset))
     mesh = switch(g, "GEOMETRY", overlay * in_viewport, mesh, _with_overlay(g, mesh, data, index))
     mesh = g.node("GeometryNodeRemoveAttribute", mesh, Name=_INDEX)
     mesh = switch(g, "GEOMETRY", point_count(g, data) > 0, unburnt, mesh)
@@ -128,6 +132,8 @@ def burn_surface(g: Group) -> None:
     # Selecting no face gives a bare mesh an empty slot, and spares the materials that other modifiers have brought.
     slotted = g.node("GeometryNodeSetMaterial", mesh, g.node("GeometryNodeInputIndex") < 0, base)
     mesh = g.node("GeometryNodeReplaceMaterial", switch(g, "GEOMETRY", has_slots, slotted, mesh), New=base)
+    if RAYS_HIT_CARDS:
+        mesh = switch(g, "GEOMETRY", burns_away, mesh, marked_see_through(g, mesh))
     others = [Socket(socket) for socket in given.node.outputs if socket.name != "Mesh"]
     mesh = g.node("GeometryNodeJoinGeometry", [mesh, *others])
     to_solve = store(g, surface, FUEL, named(g, fuel_group))

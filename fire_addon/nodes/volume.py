@@ -20,8 +20,8 @@ def _vivid(g: Group, colour: Socket, vividness: Socket) -> Socket:
 
 def _absorption(g: Group, extinction: Socket) -> Socket:
     """Takes light away at a rate for each of red, green and blue."""
-    most = extinction.x.at_least(extinction.y).at_least(extinction.z)
-    return g.node("ShaderNodeVolumeAbsorption", Color=1 - extinction / most, Density=most)
+    maximum = extinction.x.at_least(extinction.y).at_least(extinction.z)
+    return g.node("ShaderNodeVolumeAbsorption", Color=1 - extinction / maximum, Density=maximum)
 
 
 def _where(g: Group, amount: Socket, shader: Socket) -> Socket:

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Mapping
-from typing import Any, cast
+from typing import cast
 
 import bpy
 
@@ -14,11 +14,11 @@ HAS_SHADER_RAYCAST = VERSION >= (5, 1)
 PATH_OPTIONS = {"PATH_SUPPORTS_BLEND_RELATIVE"} if VERSION >= (4, 5) else set()
 
 
-def node_tree(owner: Any) -> Any:
+def node_tree(owner: bpy.types.Material | bpy.types.World | bpy.types.Light) -> bpy.types.ShaderNodeTree:
     """The node tree of a material, world or light, which older versions make only on request."""
     if VERSION < (5, 0):
         owner.use_nodes = True
-    return owner.node_tree
+    return cast(bpy.types.ShaderNodeTree, owner.node_tree)
 
 
 def hide_from_shader_raycasts(obj: bpy.types.Object) -> None:
@@ -27,36 +27,37 @@ def hide_from_shader_raycasts(obj: bpy.types.Object) -> None:
         obj.visible_raycast = False
 
 
-def _input_identifier(modifier: Any, name: str) -> str:
-    items = modifier.node_group.interface.items_tree
+def _input_identifier(modifier: bpy.types.NodesModifier, name: str) -> str:
+    group = present(modifier.node_group)
+    items = present(group.interface).items_tree
     for item in itertools.chain(filter(None, [items.get(name)]), items):  # An output or a panel may share the name.
-        if item.item_type == "SOCKET" and item.in_out == "INPUT" and item.name == name:
-            return str(item.identifier)
-    raise KeyError(f"'{modifier.node_group.name}' has no input '{name}'")
+        if isinstance(item, bpy.types.NodeTreeInterfaceSocket) and item.in_out == "INPUT" and item.name == name:
+            return item.identifier
+    raise KeyError(f"'{group.name}' has no input '{name}'")
 
 
-def modifier_input_property(modifier: Any, name: str) -> tuple[Any, str]:
+def modifier_input_property(modifier: bpy.types.NodesModifier, name: str) -> tuple[bpy.types.bpy_struct, str]:
     """The owner and property of a Geometry Nodes modifier's input, for `layout.prop` and `keyframe_insert`."""
     identifier = _input_identifier(modifier, name)
     if VERSION >= (5, 2):
-        return getattr(modifier.properties.inputs, identifier), "value"
+        return getattr(modifier.properties.inputs, identifier), "value"  # type: ignore[union-attr]
     return modifier, f'["{identifier}"]'
 
 
-def modifier_input(modifier: Any, name: str) -> Any:
+def modifier_input(modifier: bpy.types.NodesModifier, name: str) -> object:
     owner, path = modifier_input_property(modifier, name)
     return owner.path_resolve(path)
 
 
-def set_modifier_inputs(modifier: Any, values: Mapping[str, object]) -> None:
+def set_modifier_inputs(modifier: bpy.types.NodesModifier, values: Mapping[str, object]) -> None:
     for name, value in values.items():
-        identifier = _input_identifier(modifier, name)
         if VERSION >= (5, 2):
-            getattr(modifier.properties.inputs, identifier).value = value
+            setattr(*modifier_input_property(modifier, name), value)
         else:
             # These are untyped properties, where an int would replace a float.
+            identifier = _input_identifier(modifier, name)
             modifier[identifier] = float(cast(float, value)) if isinstance(modifier.get(identifier), float) else value
-    modifier.id_data.update_tag()
+    present(modifier.id_data).update_tag()
 
 
 def uses_nodes(material: bpy.types.Material) -> bool:

@@ -12,10 +12,9 @@ from ..core.image.palette import stop_colours, to_linear
 from ..errors import InputError
 from ..files.manifest import read_manifest
 from ..nodes.sheet import Sheet, sheet_of
-from . import compat
 from .access import copy_of, mesh_of, present
 from .card_material import sheet_node
-from .cards import card_material, card_modifier, flame_place
+from .cards import card_input, card_material, flame_place, set_card_inputs
 from .firelight_links import firelight_of, tie
 from .images import read_pixels
 from .lamps import clear_animation, follow_sequence, follow_visibility, new_lamp, set_keys
@@ -111,12 +110,10 @@ def _volume_glow(obj: bpy.types.Object) -> _Glow:
 
 
 def _follow_card(light: bpy.types.Light, card: bpy.types.Object, watts: np.ndarray, scene: bpy.types.Scene) -> None:
-    modifier, sheet = card_modifier(card), sheet_of(present(present(sheet_node(card_material(card))).node_tree))
-    start, speed, phase, repeat = (
-        compat.modifier_input(modifier, name) for name in ("Start Frame", "Speed", "Phase", "Repeat")
-    )
+    sheet = sheet_of(present(present(sheet_node(card_material(card))).node_tree))
+    start, speed, phase, repeat = (card_input(card, name) for name in ("Start Frame", "Speed", "Phase", "Repeat"))
     if sheet.loops:
-        compat.set_modifier_inputs(modifier, {"Random Phase": 0.0})  # Only the shader could know it.
+        set_card_inputs(card, {"Random Phase": 0.0})  # Only the shader could know it.
     frames = np.arange(len(watts)) - (phase * sheet.frames if sheet.loops else 1)
     step = scene_fps(scene) / (sheet.fps * max(speed, 1e-3))
     set_keys(light, "energy", start + frames * step, repeat * watts[:, None], sheet.loops)

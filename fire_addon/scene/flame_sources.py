@@ -12,10 +12,9 @@ from ..settings.flames import FlameSettings
 from ..settings.relevance import idle_settings
 from ..settings.schema import specs
 from ..worker.requests import FlameSource
-from . import compat
 from .access import evaluated
 from .arrays import read_positions, read_triangles
-from .cards import card_modifier
+from .cards import set_card_inputs
 
 SOLID_TYPES = ("MESH", "CURVE", "FONT", "SURFACE", "META")
 _VIEWS = _FRONT, _TOP, _SIDE = (0, 2), (0, 1), (1, 2)
@@ -67,7 +66,7 @@ def matrix_over(obj: bpy.types.Object | None, depsgraph: bpy.types.Depsgraph, si
 
 def lay_flat(card: bpy.types.Object, size: float) -> None:
     """For a card that lies over the object that it was baked from."""
-    compat.set_modifier_inputs(card_modifier(card), {"Face Camera": False, "Soft Distance": _GAP_SHARE * size})
+    set_card_inputs(card, {"Face Camera": False, "Soft Distance": _GAP_SHARE * size})
 
 
 def _blenders_fonts() -> list[str]:

@@ -4,14 +4,14 @@ It writes only numbers, so a handler may call it.
 """
 
 import bpy
-from bpy.types import NodesModifier, Object
+from bpy.types import Object
 
 from ..nodes.burn_effects import burn_effects
 from ..nodes.card import card
 from ..nodes.distortion import shimmer
 from ..nodes.flame_light import flame_light
 from . import compat
-from .modifiers import modifier_of, update_inputs
+from .modifiers import has_input, modifier_of, update_inputs
 from .references import GroupSearch, ModifierSources, objects_in
 
 # A ray crosses up to 25 planes for each card that has spares. This is the most that Cycles allows.
@@ -30,16 +30,11 @@ def _instanced_objects() -> set[Object]:
         if obj.parent and obj.parent.instance_type in ("VERTS", "FACES"):
             found.add(obj)
         if obj.modifiers and obj.users:
-            found.update(sources.of_nodes(obj))
+            found.update(sources.of_nodes(obj, with_ours=False))
     for particles in bpy.data.particles:
         if particles.users and particles.render_type in ("OBJECT", "COLLECTION"):
             found.update(objects_in(getattr(particles, f"instance_{particles.render_type.lower()}")))
     return found.union(*map(objects_in, collections))
-
-
-def _has_input(modifier: NodesModifier, name: str) -> bool:
-    """A linked group is as old as its library."""
-    return name in modifier.node_group.interface.items_tree  # type: ignore[union-attr]
 
 
 def mark_instanced() -> bool:
@@ -48,7 +43,7 @@ def mark_instanced() -> bool:
         obj: modifier
         for obj in bpy.data.objects
         if obj.modifiers and not (obj.library or obj.override_library)
-        if (modifier := modifier_of(obj, card) or modifier_of(obj, burn_effects)) and _has_input(modifier, "Instanced")
+        if (modifier := modifier_of(obj, card) or modifier_of(obj, burn_effects)) and has_input(modifier, "Instanced")
     }
     instanced = _instanced_objects() if turning else set()
     choosers, is_new = GroupSearch(flame_light, shimmer), False

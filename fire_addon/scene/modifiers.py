@@ -23,6 +23,12 @@ def add_modifier(obj: bpy.types.Object, recipe: Recipe, name: str = "") -> bpy.t
     return modifier
 
 
+def has_input(modifier: bpy.types.NodesModifier, name: str) -> bool:
+    """A linked group is as old as its library. A local one is upgraded, and so has them all."""
+    group = present(modifier.node_group)
+    return not group.library or present(group.interface).items_tree.get(name) is not None
+
+
 def number_input(modifier: bpy.types.NodesModifier, name: str) -> float:
     return cast(float, compat.modifier_input(modifier, name))
 
@@ -41,7 +47,8 @@ def _differs(held: object, value: object) -> bool:
 
 def update_inputs(modifier: bpy.types.NodesModifier, values: Mapping[str, object]) -> bool:
     """Set only what differs, since every write makes Blender evaluate the object again. Tells whether any did."""
-    changed = {name: value for name, value in values.items() if _differs(compat.modifier_input(modifier, name), value)}
+    known = ((name, value) for name, value in values.items() if has_input(modifier, name))
+    changed = {name: value for name, value in known if _differs(compat.modifier_input(modifier, name), value)}
     if changed:
         compat.set_modifier_inputs(modifier, changed)
     return bool(changed)

@@ -37,8 +37,8 @@ class _History:
             bands.append(earlier[index] if is_same else band.copy())
         self.snapshots.pop(token, None)
         self.snapshots[token], self.shown = bands, token
-        most = present(bpy.context.preferences).edit.undo_steps + 2
-        while len(self.snapshots) > 2 and (len(self.snapshots) > most or self.size() > _MOST_BYTES):
+        maximum = present(bpy.context.preferences).edit.undo_steps + 2
+        while len(self.snapshots) > 2 and (len(self.snapshots) > maximum or self.size() > _MOST_BYTES):
             del self.snapshots[next(iter(self.snapshots))]
 
 

@@ -55,10 +55,10 @@ class ModifierSources:
                     found.update(self._of_tree(inner))
         return self._known[tree]
 
-    def of_nodes(self, obj: Object) -> set[Object]:
+    def of_nodes(self, obj: Object, with_ours: bool = True) -> set[Object]:
         found: set[Object] = set()
         for modifier in (cast(bpy.types.NodesModifier, item) for item in obj.modifiers if item.type == "NODES"):
-            if modifier.node_group:
+            if modifier.node_group and (with_ours or not group_name(modifier.node_group)):
                 found.update(self._of_tree(modifier.node_group))
                 for source in compat.modifier_sources(modifier):
                     found.update(objects_in(source))

@@ -29,15 +29,14 @@ def _start_and_lift(obj: bpy.types.Object) -> tuple[float, float]:
     """The lift is in the object's own units, as a card keeps it."""
     if is_volume(obj):
         return volume_data(obj).frame_start, obj.delta_location.z / (obj.scale.z or 1)
-    modifier = cards.card_modifier(obj)
-    return compat.modifier_input(modifier, "Start Frame"), compat.modifier_input(modifier, "Lift")
+    return cards.card_input(obj, "Start Frame"), cards.card_input(obj, "Lift")
 
 
 def _set_start_and_lift(obj: bpy.types.Object, start: float, lift: float) -> None:
     if is_volume(obj):
         volume_data(obj).frame_start, obj.delta_location.z = round(start), lift * obj.scale.z
     else:
-        compat.set_modifier_inputs(cards.card_modifier(obj), {"Start Frame": float(start), "Lift": lift})
+        cards.set_card_inputs(obj, {"Start Frame": float(start), "Lift": lift})
 
 
 def bake_to_world(scene: bpy.types.Scene, obj: bpy.types.Object | None) -> Matrix:

@@ -38,6 +38,12 @@ def keeps_undo_steps() -> bool:
     return not bpy.app.background or bpy.ops.ed.undo.poll() or bpy.ops.ed.redo.poll()  # type: ignore[call-arg]
 
 
+def record_step(name: str) -> None:
+    """For an operator that makes no undo step of its own, after it has changed data-blocks."""
+    if keeps_undo_steps():
+        bpy.ops.ed.undo_push(message=name)
+
+
 def request(task: Task) -> None:
     """Run the task once the user is at rest. What an undo itself brings about is left, or it could not be undone."""
     if _is_held:

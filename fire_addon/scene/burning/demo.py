@@ -11,6 +11,7 @@ from mathutils import Matrix, Vector
 
 from ...nodes.builder import Nodes
 from ...nodes.layout import arrange
+from ...nodes.sockets import set_default
 from .. import compat
 from ..access import mesh_of, present
 
@@ -148,7 +149,7 @@ def _room(scene: bpy.types.Scene) -> None:
     moon.energy, moon.size, moon.color = 42, 1.2, (0.62, 0.76, 1.0)
     _aim(_add(scene, moon.name, moon, (2.2, -1.3, 2.4)), (0, 0, _TOP))
     scene.world = bpy.data.worlds.new("Night")
-    compat.node_tree(scene.world).nodes["Background"].inputs["Color"].default_value = (0.02, 0.026, 0.04, 1)
+    set_default(compat.node_tree(scene.world).nodes["Background"].inputs["Color"], (0.02, 0.026, 0.04, 1))
     lens = bpy.data.cameras.new("Camera")
     lens.lens = 34
     scene.camera = _add(scene, lens.name, lens, (0.45, -2.45, 1.75))

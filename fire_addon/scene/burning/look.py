@@ -6,7 +6,7 @@ from mathutils import Color
 from ...nodes.burn import BASE_PROPERTY, LOOK_PROPERTIES
 from ...settings.schema import Colour
 from .. import compat
-from ..modifiers import update_inputs
+from ..modifiers import number_input, update_inputs
 from .burnable import Burnable
 from .node_copies import state_number
 
@@ -59,7 +59,7 @@ def set_look(item: Burnable, shows_overlay: bool) -> None:
     values = {
         "Emissiveness Min": material.emissiveness_min,
         "Emissiveness Max": material.emissiveness_max,
-        "Size": compat.modifier_input(modifier, "Size"),
+        "Size": number_input(modifier, "Size"),
         "Soot": not material.combustible,
         "Cracks": material.cracks,
         "Ash": material.ash,
@@ -79,6 +79,7 @@ def set_look(item: Burnable, shows_overlay: bool) -> None:
         "Deformation Min": material.deformation_min,
         "Deformation Max": material.deformation_max,
         "Overlay": shows_overlay,
+        "Burns Away": material.burn_away > _MOSTLY_HOLES,
     }
     update_inputs(modifier, inputs)
 

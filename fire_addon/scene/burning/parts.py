@@ -84,7 +84,7 @@ def lamps_of(obj: bpy.types.Object) -> list[bpy.types.Object]:
 def written_results(obj: bpy.types.Object) -> list[str]:
     """What each of the object's data-blocks holds. An undo can leave them with the results of different solves."""
     flames, lamps = flames_of(obj), lamps_of(obj)
-    objects = [obj, *filter(None, [flames])]
-    data: list[bpy.types.ID | None] = [part.data for part in (*burns_of(obj), *objects[1:], *lamps)]
+    objects = [obj, *filter(None, [flames]), *lamps]
+    data: list[bpy.types.ID | None] = [part.data for part in (*burns_of(obj), *objects[1:])]
     data += [action for lamp in lamps for action in lamp_actions(lamp)]
     return [object_fire(item).result for item in objects] + [str(item.get(RESULT, "")) for item in data if item]

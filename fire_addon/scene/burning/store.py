@@ -6,6 +6,7 @@ from typing import cast
 
 import bpy
 import numpy as np
+from mathutils import Matrix
 
 from ...nodes.burn_effects import burn_effects
 from ...nodes.burn_instances import emitter
@@ -157,6 +158,13 @@ def _store_lamp(lamp: bpy.types.Object, result: SolvedLamp, to_parent: np.ndarra
         light[RESULT] = digest_of(radius)
 
 
+def _cancel_parent(lamp: bpy.types.Object, rest: np.ndarray) -> None:
+    """So that the object's scale does not become the lamp's."""
+    inverse = Matrix(rest.tolist()).inverted(Matrix())
+    if object_fire(lamp).result != (digest := digest_of(rest)):
+        lamp.matrix_parent_inverse, object_fire(lamp).result = inverse, digest
+
+
 def store_lamps(
     obj: bpy.types.Object, results: Sequence[SolvedLamp], path: np.ndarray, frames: np.ndarray, metres: float
 ) -> None:
@@ -165,6 +173,7 @@ def store_lamps(
     for lamp, result in zip(lamps, results, strict=False):
         above = np.eye(4)
         if lamp.parent == obj:
+            _cancel_parent(lamp, path[0])
             nearest = np.interp(result["frames"], frames[: len(path)], np.arange(len(path))).round().astype(int)
             above = path[nearest] @ np.array(lamp.matrix_parent_inverse)
         elif lamp.parent:

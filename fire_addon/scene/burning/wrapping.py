@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 from collections import defaultdict
+from typing import cast
 
 import bpy
 from bpy.types import Material
@@ -83,7 +84,7 @@ def _gather(items: list[Burnable]) -> tuple[dict[Material, _Needs], bool]:
         if any(material and is_read_only(material) for material in shown) and localise(obj, serves):
             shown, has_changed = {slot.material for slot in obj.material_slots}, True
         modifier = item.modifier
-        base = held = compat.modifier_input(modifier, "Base Material")
+        base = held = cast(Material | None, compat.modifier_input(modifier, "Base Material"))
         if shown and None not in shown:
             base = None
         elif not (held and held.library and serves(held)):

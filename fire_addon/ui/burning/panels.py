@@ -5,7 +5,7 @@ from typing import cast
 import bpy
 import numpy as np
 
-from ...scene.access import present, scene_of
+from ...scene.access import present, scene_of, view_layer_of
 from ...scene.burning import claims
 from ...scene.burning.burnable import fire_modifier, is_editable
 from ...scene.burning.properties import object_fire, role_of, scene_fire
@@ -228,6 +228,9 @@ class FIRE_PT_burn_surface(_Closed):
         if scene.render.engine == EEVEE and object_fire(obj).heat_max and not present(scene.eevee).use_raytracing:
             draw_message(self.form(), context, "EEVEE shows heat distortion only with Raytracing.")
             self.form().prop(scene.eevee, "use_raytracing", text="Raytracing")
+        layer = view_layer_of(context)
+        if scene.render.engine == EEVEE and object_fire(obj).heat_max and (layer.use_pass_z or layer.use_pass_mist):
+            draw_message(self.form(), context, "EEVEE leaves heat distortion out where a Depth or Mist pass is on.")
         if object_fire(obj).combustible:
             self.fields(context, "deformation_style", "deformation_min deformation_max", "cracks ash melt burn_away")
         if not obj.material_slots or not all(slot.material for slot in obj.material_slots):

@@ -20,6 +20,7 @@ from ..burning.materials import out_of_edit_mode
 from ..operators import ONCE, FireOperator, JobOperator
 from ..own_changes import own_changes
 from ..properties import read_settings
+from ..upkeep import record_step
 from .places import burn_map_folder
 
 _DIRECTORY = bpy.props.StringProperty(name="Folder", description="The folder to write into", options=ONCE)
@@ -35,6 +36,7 @@ def _solved(context: bpy.types.Context) -> tuple[list[bpy.types.Object], BurnTim
         raise InputError("Select the burnable objects whose burn is to be exported.")
     if scene_fire(scene_of(context)).is_out_of_date or not scene_fire(scene_of(context)).burn_digest:
         auto_solve.solve_now(scene_of(context))
+        record_step("Solve")
     return objects, scene_timing(context)
 
 
