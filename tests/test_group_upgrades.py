@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from support.burning import burnable, primitive, solve
-from support.materials import new_material
+from support.materials import new_material, without_handlers
 from support.places import ROOT
 
 bpy = pytest.importorskip("bpy", reason="bpy has wheels for Python 3.11 and 3.13 only")
@@ -21,25 +21,6 @@ from fire_addon.scene import compat  # noqa: E402
 @pytest.fixture
 def stored(scene, tmp_path):
     return shutil.copytree(ROOT / "tests" / "stored" / "0.1.0", tmp_path / "stored")
-
-
-def open_unchanged(path):
-    """As the release that saved it would."""
-    handlers = bpy.app.handlers.load_post[:]
-    bpy.app.handlers.load_post.clear()
-    try:
-        bpy.ops.wm.open_mainfile(filepath=str(path))
-    finally:
-        bpy.app.handlers.load_post.extend(handlers)
-
-
-def save_unchanged(path):
-    handlers = bpy.app.handlers.save_pre[:]
-    bpy.app.handlers.save_pre.clear()
-    try:
-        bpy.ops.wm.save_as_mainfile(filepath=str(path))
-    finally:
-        bpy.app.handlers.save_pre.extend(handlers)
 
 
 def append(path, kind, name):
@@ -73,7 +54,8 @@ def at_frame(frame, data):
 
 
 def test_a_release_s_groups_are_upgraded_with_the_users_values_links_keys_and_drivers(stored):
-    open_unchanged(stored / "used.blend")
+    with without_handlers():
+        bpy.ops.wm.open_mainfile(filepath=str(stored / "used.blend"))
     sockets = {
         tree.name: {(item.name, item.identifier) for item in sockets_of(tree)}
         for tree in bpy.data.node_groups
@@ -92,7 +74,8 @@ def test_a_release_s_groups_are_upgraded_with_the_users_values_links_keys_and_dr
     drive(*compat.modifier_input_property(modifier, driven))
     assert revision_of(node.node_tree) == 1 and "Opacity" not in node.inputs
     modifier.node_group["fire_revision"] = 0  # so that it is rebuilt, whether or not this release has changed it
-    save_unchanged(stored / "used.blend")
+    with without_handlers():
+        bpy.ops.wm.save_mainfile()
 
     bpy.ops.wm.open_mainfile(filepath=str(stored / "used.blend"))
     for name, before in sockets.items():

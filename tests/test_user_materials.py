@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from support.burning import burnable, evenly, ignite, primitive, select, solve
-from support.materials import half_clear_image, material_record, new_material
+from support.materials import half_clear_image, material_record, new_material, without_handlers
 from support.places import ROOT
 from support.rendering import add_camera, render, set_background
 
@@ -222,7 +222,10 @@ def dressed(way):
         feed(output.inputs["Volume"], nodes.node("ShaderNodeVolumeAbsorption", Color=(1, 0, 0)))
     elif way == "displaced":
         material.displacement_method = "BOTH"
-        feed(output.inputs["Displacement"], nodes.node("ShaderNodeDisplacement", nodes.node("ShaderNodeTexNoise")))
+        feed(
+            output.inputs["Displacement"],
+            nodes.node("ShaderNodeDisplacement", nodes.node("ShaderNodeTexNoise"), Scale=1),
+        )
     elif way == "solid shadow":
         material.use_transparent_shadow, principled.inputs["Alpha"].default_value = False, 0.3
     elif way == "two outputs":
@@ -364,7 +367,8 @@ def test_an_override_keeps_its_own_look_when_saved_and_reopened(scene, tmp_path,
     log.fire.burnt_material = glowing("Red", (1, 0, 0))[0]
     look = list(log["fire_look_other"])
     bpy.ops.wm.save_mainfile()
-    bpy.ops.wm.open_mainfile(filepath=str(stored / "linking.blend"))
+    with without_handlers():
+        bpy.ops.wm.open_mainfile(filepath=str(stored / "linking.blend"))
     scene = bpy.context.scene
     log = next(obj for obj in scene.objects if obj.name == "Log")
     assert list(log["fire_look_other"]) == look and not log.active_material.library

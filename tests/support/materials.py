@@ -1,6 +1,23 @@
 """Materials as users build them, and an exact record of one."""
 
+import contextlib
+
 import numpy as np
+
+
+@contextlib.contextmanager
+def without_handlers():
+    """Open and save files as they are, with nothing upgraded or mended."""
+    import bpy
+
+    held = [(handlers, handlers[:]) for handlers in (bpy.app.handlers.load_post, bpy.app.handlers.save_pre)]
+    for handlers, _ in held:
+        handlers.clear()
+    try:
+        yield
+    finally:
+        for handlers, functions in held:
+            handlers.extend(functions)
 
 
 def new_material(name="Mine"):
