@@ -7,7 +7,7 @@ import sys
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from support.burning import burnable, evenly, ignite, primitive, select, solve
@@ -186,8 +186,9 @@ def test_char_is_as_opaque_as_any_shader_that_the_user_links_later(scene):
     material, nodes, _, output = new_material()
     half_burnt(scene, material)
 
-    @settings(max_examples=12)
+    @settings(max_examples=10)
     @given(SHADERS)
+    @example(("group", (0.2, "clear", 0.3), "solid"))
     def check(shape):
         feed(output.inputs["Surface"], build_shader(nodes, shape))
         bpy.context.view_layer.update()

@@ -15,7 +15,6 @@ import shutil
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any
 
 import bpy
 import numpy as np
@@ -24,7 +23,7 @@ ROOT = Path(__file__).resolve().parents[1]
 UPRIGHT = math.pi / 2, 0, 0
 FRAME, SIZE, SAMPLES = 100, (96, 48), 32
 
-blender: Any = bpy  # The operators and properties of the add-on have no stubs.
+blender = importlib.import_module("bpy")  # Untyped, since the add-on's operators and properties have no stubs.
 
 
 def start_file(path: Path, camera: tuple[float, float, float]) -> None:
