@@ -50,7 +50,7 @@ def _note(material: Material, key: str, value: bool | str) -> bool:
 
 
 def _show_plain_settings(material: Material, had_tree: bool) -> None:
-    """Before Blender 5 a material could do without nodes. Any that it holds are switched off, and stay unused."""
+    """Before Blender 5 a material could do without nodes. Those that it holds are switched off, and stay unused."""
     nodes = Nodes(present(material.node_tree))
     plain = next((node for node in nodes.tree.nodes if node.type == "BSDF_PRINCIPLED"), None)
     if had_tree or plain is None:
