@@ -77,6 +77,8 @@ def steps(window):
     yield from solved()
     first = ignition()
     assert first.min() == 1 and first.max() < 250
+    children = bpy.data.objects["Cube"].children
+    assert sorted(obj.type for obj in children if obj.visible_get()) == ["EMPTY", "LIGHT", "LIGHT", "LIGHT", "MESH"]
 
     for frame in 30, 200, 70:
         bpy.context.scene.frame_set(frame)

@@ -70,14 +70,16 @@ class MotionReader:
                     prepare(sampler, obj)  # type: ignore[misc]
                 if simulates and done:
                     sampler.go_to(visited[done - 1])  # It goes on only from the frame before.
-                # Setting up and tidying cost the same for any number of frames, so short slices would only waste time.
-                until = time.monotonic() + max(_SHORTEST_SECONDS, time.monotonic() - began, self._slice.seconds)
+                until = 0.0
                 for frame in visited[done:]:
                     sampler.go_to(frame)
                     for obj, series in zip(objects, samples, strict=True) if frame in wanted else ():
                         series.append(take(sampler.evaluated(obj)))
                     done += 1
-                    if time.monotonic() > until:
+                    # Setting up costs the same for any number of frames, so shorter slices would only waste time.
+                    now = time.monotonic()
+                    until = until or now + max(_SHORTEST_SECONDS, (now - began) / 2, self._slice.seconds)
+                    if now > until:
                         break
         return samples
 

@@ -57,6 +57,10 @@ class Sampler:
             self.change(item, "show_viewport", item == modifier)
 
 
+def is_scratch(scene: bpy.types.Scene) -> bool:
+    return scene.name.startswith(_NAME)
+
+
 def differs_in_render(scene: bpy.types.Scene, obj: bpy.types.Object) -> bool:
     render, modifiers = scene.render, own_modifiers(obj)
     is_simplified = render.use_simplify and render.simplify_subdivision != render.simplify_subdivision_render

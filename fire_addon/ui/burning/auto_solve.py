@@ -16,7 +16,7 @@ from ...scene.burning.store import STORING
 from ...scene.burning.upkeep import keep_up
 from ...scene.burning.wrapping import refresh_states
 from .. import upkeep
-from ..own_changes import own_changes
+from ..own_changes import own_changes, solving
 from ..panels import redraw_sidebars
 from .participants import participants_of, refresh_looks, refresh_materials
 from .state import Run, all_states, state_of
@@ -111,8 +111,9 @@ def _begin(scene: bpy.types.Scene) -> None:
 
 def solve_now(scene: bpy.types.Scene) -> Outcome:
     _begin(scene)
-    with own_changes():
+    with solving():
         outcome = present(finish(_steps(scene, Slice(), skips_if_same=False)))
+    with own_changes():
         _aim_igniters(scene)
     return outcome
 

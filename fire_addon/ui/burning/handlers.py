@@ -13,7 +13,7 @@ from ...scene.burning.node_copies import state_groups
 from ...scene.burning.properties import has_fire, object_fire, role_of, scene_fire
 from ...scene.burning.upkeep import gather_parts, keep_up, welcome
 from .. import upkeep
-from ..own_changes import is_own_change, own_changes
+from ..own_changes import is_own_change, is_solve_update, own_changes
 from . import auto_solve
 from .participants import refresh_materials
 from .state import SceneState, all_states, forget_states, state_of
@@ -87,12 +87,11 @@ def _note_scene(scene: bpy.types.Scene, state: SceneState) -> bool:
 
 @persistent
 def _after_update(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
-    if depsgraph.mode == "RENDER" or scene.library or not scene_fire(scene).burn_digest:
+    if depsgraph.mode == "RENDER" or is_solve_update(scene) or scene.library or not scene_fire(scene).burn_digest:
         return
     state = state_of(scene)
     if is_own_change():
-        if state.run is None:  # A run's slices move no object.
-            _note_scene(scene, state)
+        _note_scene(scene, state)
         return
     # In a window, the first update only shows the file or the scene.
     is_first = state.signature is None and not bpy.app.background

@@ -247,9 +247,9 @@ class FIRE_PT_burn_flames(_Closed):
     def draw(self, context: bpy.types.Context) -> None:
         self.fields(context, "flame_size flame_density", "flame_bake", "light embers", "smoke smoke_colour")
         if flames := object_fire(present(context.object)).flames:
-            present(self.layout).prop(
-                flames, "hide_select", text="Flames Can Be Selected", invert_checkbox=True, icon="NONE"
-            )
+            row = present(self.layout).row()
+            row.use_property_split = False
+            row.prop(flames, "hide_select", text="Selectable Flames", invert_checkbox=True)
 
 
 class FIRE_PT_burn_preset(_Closed):

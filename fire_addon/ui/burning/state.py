@@ -8,10 +8,10 @@ import bpy
 from ...scene.burning.pacing import Slice, Step, Steps
 from ...scene.burning.readings import Readings
 from ...worker.client import Job
-from ..own_changes import own_changes
+from ..own_changes import solving
 
 # Blender evaluates what a slice has changed before the user gets a turn, so slices shrink until both fit.
-_TURN_SECONDS, _SHORTEST_SLICE, _LONGEST_SLICE = 0.03, 0.003, 0.02
+_TURN_SECONDS, _SHORTEST_SLICE, _OVER_LEAST = 0.03, 0.003, 1.3
 
 
 class Run:
@@ -21,6 +21,7 @@ class Run:
         self._steps, self._slice = steps, time_slice
         self._step: Step = "Reading the scene", 0.0
         time_slice.seconds = _SHORTEST_SLICE
+        self._least_turn = 0.0  # what the shortest slice last cost
 
     def progress(self) -> tuple[float, str]:
         activity, state = self._step
@@ -37,18 +38,27 @@ class Run:
             job.poll()
             return False
         began, activity = time.monotonic(), self._step[0]
-        with own_changes():
+        with solving():
             self._slice.begin()
             for step in self._steps:
                 self._step = step
-                if self._slice.is_over() or self.is_waiting() or self._step[0] != activity:
+                if self._slice.is_over() or self.is_waiting() or step[0] != activity:
                     break
             else:
                 return True
-        fitting = self._slice.seconds * min(_TURN_SECONDS / (time.monotonic() - began + 1e-6), 1.5)
-        is_same_work = self._step[0] == activity
-        self._slice.seconds = min(max(fitting * is_same_work, _SHORTEST_SLICE), _LONGEST_SLICE)
+        self._resize_slice(time.monotonic() - began, self._step[0] == activity)
         return False
+
+    def _resize_slice(self, turn: float, is_same_work: bool) -> None:
+        """In a large scene any change takes Blender longer than the aim, and shorter slices would only add turns."""
+        if not is_same_work:
+            self._slice.seconds, self._least_turn = _SHORTEST_SLICE, 0.0
+            return
+        if self._slice.seconds == _SHORTEST_SLICE:
+            self._least_turn = turn
+        aim = max(_TURN_SECONDS, _OVER_LEAST * self._least_turn)
+        fitting = self._slice.seconds * min(aim / (turn + 1e-6), 1.5)
+        self._slice.seconds = max(min(fitting, aim / 2), _SHORTEST_SLICE)
 
     def cancel(self) -> None:
         if isinstance(job := self._step[1], Job):

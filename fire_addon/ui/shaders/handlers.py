@@ -15,6 +15,7 @@ from ...scene.cards import TRANSPARENT_BOUNCES, allow_overlap
 from ...scene.distortion import fit_margin
 from ...scene.modifiers import modifier_of
 from .. import upkeep
+from ..own_changes import is_solve_update
 
 
 def _has_our_groups() -> bool:
@@ -75,7 +76,7 @@ def _pack_paintings(*_: object) -> None:
 
 @persistent
 def _follow_edits(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
-    if depsgraph.mode != "VIEWPORT" or not _has_our_groups():
+    if depsgraph.mode != "VIEWPORT" or is_solve_update(scene) or not _has_our_groups():
         return
     is_move = any(update.is_updated_transform for update in depsgraph.updates)
     is_painting, is_relinked = depsgraph.id_type_updated("IMAGE"), depsgraph.id_type_updated("COLLECTION")
