@@ -85,8 +85,11 @@ class Artist:
     def check_solved(self):
         """What is lit burns, and nothing else does."""
         scene, (burning, _) = bpy.context.scene, facts.burning()
-        problem = scene.fire.burn_problem
-        assert not problem or ("belong" in problem and any("shared" in obj for obj in scene.objects)), problem
+        problem, boards = scene.fire.burn_problem, _objects(is_burnable)
+        is_shared = any("shared" in obj for obj in scene.objects)
+        has_stray_igniter = any(obj.parent not in boards for obj in _objects(is_igniter))
+        is_explained = ("belong" in problem and is_shared) or ("nothing" in problem and has_stray_igniter)
+        assert not problem or is_explained, problem
         assert not scene.fire.is_out_of_date, "the burn is out of date"
         for obj in _objects(lambda obj: _is_board(obj) and len(obj.users_scene) == 1 and "shared" not in obj):
             assert (obj.name_full in burning) == is_lit(obj), f"'{obj.name}' is lit: {is_lit(obj)}. Burning: {burning}"
