@@ -37,7 +37,7 @@ from ...scene.burning.wrapping import restore_slots
 from ...scene.services import user_folder
 from ...scene.stamps import discard
 from ...scene.timeline import frame_range
-from ...settings.materials import PRESET_ONLY, MaterialSettings
+from ...settings.materials import GAP_SHARE, PRESET_ONLY, MaterialSettings
 from ...settings.presets import Library, Preset
 from ..operators import FireOperator, Status
 from ..own_changes import own_changes
@@ -49,7 +49,6 @@ from .properties import setting_properties
 from .state import state_of
 
 _MOST_NAMED = 3
-_GAP_SHARE = 0.015
 
 
 def library() -> Library[MaterialSettings]:
@@ -93,8 +92,8 @@ def _note_preset(obj: bpy.types.Object, preset: Preset[MaterialSettings]) -> Non
 
 def _suit_size(fire: ObjectProperties, metres: float) -> None:
     """A large model has large flames, and wide gaps between its parts."""
-    if 0 < fire.ignitable_distance < _GAP_SHARE * metres:
-        fire.ignitable_distance = float(f"{_GAP_SHARE * metres:.2g}")
+    if 0 < fire.ignitable_distance < GAP_SHARE * metres:
+        fire.ignitable_distance = float(f"{GAP_SHARE * metres:.2g}")
         fire.search_margin = max(fire.search_margin, fire.ignitable_distance)
 
 
