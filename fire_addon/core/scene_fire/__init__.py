@@ -1,0 +1,1 @@
+"""One simulated fire for a whole burning scene."""

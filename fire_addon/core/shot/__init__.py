@@ -1,0 +1,1 @@
+"""Pictures of a simulated fire through a shot's camera."""
