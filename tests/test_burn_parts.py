@@ -207,6 +207,27 @@ def test_appending_a_burning_object_again_adds_no_template_or_material(scene, cu
     assert counts == [counts[0]] * 3 and counts[0][2] > 10
 
 
+def test_an_append_frees_nothing_that_another_add_on_or_the_caller_is_handed(scene, cube, tmp_path):
+    def note(imported, *_):
+        brought.update(item.id.session_uid for item in imported.import_items if item.id)
+
+    def note_asked_for(imported, *_):
+        asked.update(item.id.session_uid for item in imported.import_items if "INDIRECT_USAGE" not in item.import_info)
+
+    def look(*_):
+        lost.update(brought - census())
+
+    brought, asked, lost, handlers = set(), set(), set(), bpy.app.handlers.blend_import_post
+    library = saved_library(tmp_path)
+    bpy.ops.wm.append(directory=str(library / "Collection"), filename="Asset")
+    handlers[:] = note, note_asked_for, *handlers, look
+    bpy.ops.wm.append(directory=str(library / "Collection"), filename="Asset")
+    assert not lost and brought - census(), "the copies go, but only after the last handler"
+    with bpy.data.libraries.load(str(library)) as (offered, loaded):
+        loaded.objects, loaded.materials = offered.objects, offered.materials
+    assert len(asked) > 10 and asked <= census()
+
+
 @pytest.mark.parametrize("whole", [True, False])
 def test_a_library_override_is_edited_solved_and_saved(scene, cube, tmp_path, whole):
     def state():

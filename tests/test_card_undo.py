@@ -10,6 +10,8 @@ from support.shading import glowing_plane, sharp_pixels
 
 bpy = pytest.importorskip("bpy", reason="bpy has wheels for Python 3.11 and 3.13 only")
 
+from fire_addon.nodes.soft_particle import CAN_RAYCAST  # noqa: E402
+
 WHITE = np.full((2, 4, 4, 4), 255, np.uint8)
 
 
@@ -50,9 +52,8 @@ def structure():
     return [sorted(getattr(bpy.data, kind).keys()) for kind in kinds], modifiers
 
 
+@pytest.mark.skipif(CAN_RAYCAST, reason="from Blender 5.2, no collection holds the surfaces")
 def test_undoing_a_new_object_beside_a_card_leaves_no_trace_of_it(scene, tmp_path):
-    from fire_addon.nodes.soft_particle import CAN_RAYCAST
-
     primitive("plane")
     add_card(tmp_path)
     for _ in range(3):  # until the collection is the same from step to step
@@ -68,7 +69,7 @@ def test_undoing_a_new_object_beside_a_card_leaves_no_trace_of_it(scene, tmp_pat
     bpy.ops.ed.undo()
     bpy.app.handlers.undo_post.remove(count)
     count()
-    assert counts == ([0, 0, 0] if CAN_RAYCAST else [2, 0, 1])
+    assert counts == [2, 0, 1]
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -144,8 +145,6 @@ def test_a_card_fades_in_a_copy_of_its_scene_too(scene, tmp_path, kind):
 
 @pytest.mark.parametrize("way", ["append", "link", "override"])
 def test_a_card_from_another_file_plays_and_fades(scene, tmp_path, way):
-    from fire_addon.nodes.soft_particle import CAN_RAYCAST
-
     add_card(tmp_path / "Card", WHITE)
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "card.blend"))
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)

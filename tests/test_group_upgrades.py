@@ -132,7 +132,7 @@ def test_appending_adds_no_copies_of_our_groups(stored, is_from_release):
         assert node.inputs["Burnt Shader"].is_linked and default_of(node.inputs["Opacity"]) == 1
 
 
-@pytest.mark.parametrize("change", ["edited", "renamed", "newer", "asked for"])
+@pytest.mark.parametrize("change", ["edited", "driven", "renamed", "newer", "asked for"])
 def test_an_appended_group_that_is_not_plainly_ours_is_kept(scene, tmp_path, change):
     from fire_addon.nodes.time import time
 
@@ -140,6 +140,8 @@ def test_an_appended_group_that_is_not_plainly_ours_is_kept(scene, tmp_path, cha
     tree = nodes.use(time).node.node_tree
     if change == "edited":
         next(node for node in tree.nodes if node.type == "MATH").operation = "MULTIPLY"
+    if change == "driven":
+        drive(next(node for node in tree.nodes if node.type == "MATH").inputs[0], "default_value")
     tree.name = "My Clock" if change == "renamed" else tree.name
     tree["fire_revision"] += change == "newer"
     bpy.data.libraries.write(str(tmp_path / "other.blend"), {material})

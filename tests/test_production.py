@@ -19,6 +19,7 @@ KNOWN = {
     "background solve, bake, undo": "apply ignite wait bake move:1 move:2 move:1 undo wait undo:8 undo:8 redo:8 wait",
     "set-up and a copied lamp": "apply ignite solve set_up_parts:1 copy_lamp:1 edit:1 solve remove wait",
     "a second scene": "apply ignite solve link_to_scene switch_scene solve switch_scene wait",
+    "an append that makes a template needless": "append append",
 }
 
 pytestmark = pytest.mark.blender
@@ -33,7 +34,9 @@ class Blender:
     def failure_of(self, steps):
         """Blender's output, if the run failed."""
         if not self._process:
-            command, environment = [sys.executable, "-u", "-m", "production"], {**os.environ, "PYTHONPATH": str(ROOT)}
+            command = [sys.executable, "-u", "-m", "production"]
+            # glibc then overwrites what is freed, so that a dangling pointer crashes every time.
+            environment = {**os.environ, "PYTHONPATH": str(ROOT), "MALLOC_PERTURB_": "165"}
             self._process = subprocess.Popen(
                 command, cwd=ROOT / "tests", env=environment,
                 stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace",

@@ -45,6 +45,15 @@ def _idle_parts(node: Node) -> set[str]:
     return {"subsurface_method", "Subsurface Scale", "Subsurface Radius"} if is_idle else set()
 
 
+def _is_animated(tree: NodeTree) -> bool:
+    """By the user. A driver that reads only its own group is a part of the recipe."""
+    if (animation := tree.animation_data) is None:
+        return False
+    drivers = [curve.driver for curve in animation.drivers if curve.driver]
+    read = [{target.id for variable in driver.variables for target in variable.targets} for driver in drivers]
+    return bool(animation.action or animation.nla_tracks) or any(blocks != {tree} for blocks in read)
+
+
 def _contents(tree: NodeTree) -> object:
     """All that decides what a group does. The order and the identifiers of its sockets are no part of that."""
     layout = {item.identifier for item in Node.bl_rna.properties} - {"mute"}
@@ -56,8 +65,10 @@ def _contents(tree: NodeTree) -> object:
     nodes = {node.name: (node.bl_idname, _settings(node, layout | _idle_parts(node))) for node in tree.nodes}
     unlinked = [item for node in tree.nodes for item in node.inputs if not (item.is_linked or item.is_unavailable)]
     unlinked += [node.outputs[0] for node in tree.nodes if node.type in ("VALUE", "RGB")]
+    drivers = tree.animation_data.drivers if tree.animation_data else ()
+    driven = {curve.data_path: _settings(curve.driver, ("rna_type", "is_valid")) for curve in drivers if curve.driver}
     values = {
-        end(socket): _rounded(default_of(socket))
+        end(socket): (driven and driven.get(f"{socket.path_from_id()}.default_value")) or _rounded(default_of(socket))
         for socket in unlinked
         if socket.name not in _idle_parts(node_of(socket))
     }
@@ -81,9 +92,9 @@ def _twin(copy: NodeTree, candidates: list[NodeTree]) -> NodeTree | None:
     suited = [
         tree
         for tree in candidates
-        if group_name(tree) == name and _stem(copy) in (name, _stem(tree)) and not tree.animation_data
+        if group_name(tree) == name and _stem(copy) in (name, _stem(tree)) and not _is_animated(tree)
     ]
-    if copy.animation_data or not suited:
+    if _is_animated(copy) or not suited:
         return None
     contents = _contents(copy)
     return next((tree for tree in suited if _contents(tree) == contents), None)

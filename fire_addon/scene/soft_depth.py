@@ -19,6 +19,7 @@ from ..nodes.depth_gap import depth_gap, soft_surfaces
 from ..nodes.soft_particle import CAN_RAYCAST, RAYS_HIT_CARDS, see_through, soft_particle
 from . import compat
 from .access import mesh_of, present
+from .freeing import free
 from .modifiers import add_modifier, modifier_of, object_input
 from .references import GroupSearch, ModifierSources
 
@@ -101,7 +102,7 @@ def _remove_joined(scene: Scene) -> None:
     joined = _joined(scene)
     scene.pop(_JOINED, None)
     if joined and all(other.get(_JOINED) != joined for other in bpy.data.scenes):
-        bpy.data.batch_remove([joined, mesh_of(joined), present(_members(joined))])
+        free([joined, mesh_of(joined), present(_members(joined))])
 
 
 def _set_members(scene: Scene, wanted: set[Object]) -> None:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from . import compat
 from .access import Data
+from .freeing import free
 
 DATA_VERSION = 2
 _KIND, _VERSION = "fire_kind", "fire_version"
@@ -50,8 +51,6 @@ def discard(objects: Collection[bpy.types.Object]) -> None:
     owned: set[bpy.types.ID] = {obj.data for obj in objects if obj.data}
     animations = filter(None, map(compat.animation_of, (*objects, *owned)))
     actions = {animation.action for animation in animations if animation.action}
-    if objects:
-        bpy.data.batch_remove(list(objects))
+    free(objects)
     for group in owned, actions:
-        if unused := [item for item in group if not item.users]:
-            bpy.data.batch_remove(unused)
+        free(item for item in group if not item.users)

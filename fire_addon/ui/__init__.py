@@ -7,7 +7,8 @@ Each feature package lists its CLASSES and the SCENE_PROPERTIES that it adds to 
 import bpy
 
 from ..scene.services import stop_worker
-from . import burning, export, flames, material_edits, shaders, upgrading, upkeep, visibility
+from . import burning, export, flames, importing, material_edits, shaders, upgrading, upkeep, visibility
+from .events import listen, stop_listening
 
 FEATURES = flames, burning, shaders, export
 
@@ -24,6 +25,7 @@ def register() -> None:
         bpy.utils.register_class(item)
     bpy.types.Scene.fire = bpy.props.PointerProperty(type=FireScene)  # type: ignore[attr-defined]
     upgrading.attach()
+    listen(importing.HANDLERS)
     material_edits.attach()
     for feature in FEATURES:
         feature.attach()
@@ -37,6 +39,7 @@ def unregister() -> None:
     for feature in reversed(FEATURES):
         feature.detach()
     material_edits.detach()
+    stop_listening(importing.HANDLERS)
     upgrading.detach()
     stop_worker()
     del bpy.types.Scene.fire  # type: ignore[attr-defined]

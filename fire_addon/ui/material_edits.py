@@ -8,6 +8,7 @@ from ..scene.burning.slots import is_read_only
 from ..scene.burning.wrapped_material import follow_edits, is_in_step, is_wrapped
 from ..scene.burning.wrapping import follow_all_edits
 from . import upkeep
+from .events import listen, stop_listening
 
 
 def _catch_up(scene: bpy.types.Scene) -> bool:
@@ -36,10 +37,8 @@ _HANDLERS = {"depsgraph_update_post": _after_update, "save_pre": _before_save}
 
 
 def attach() -> None:
-    for name, handler in _HANDLERS.items():
-        getattr(bpy.app.handlers, name).append(handler)
+    listen(_HANDLERS)
 
 
 def detach() -> None:
-    for name, handler in _HANDLERS.items():
-        getattr(bpy.app.handlers, name).remove(handler)
+    stop_listening(_HANDLERS)

@@ -11,6 +11,7 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ..scene.access import present, scene_of
+from .events import listen, stop_listening
 
 _POLL_SECONDS = 0.1
 _GLOBAL_UNDO_MODES = "OBJECT", "POSE", "PAINT_WEIGHT"  # The other modes' steps hold no data-blocks.
@@ -85,6 +86,11 @@ def is_undoing() -> bool:
     return _is_held
 
 
+def can_work_at_once() -> bool:
+    """As in most scripts, which have no history to harm, run no timer and may render next."""
+    return not (is_undoing() or keeps_undo_steps())
+
+
 @persistent
 def _forget(*_: object) -> None:
     _wanted.clear()
@@ -95,13 +101,11 @@ _HANDLERS = {"undo_pre": _hold, "redo_pre": _hold, "undo_post": _release, "redo_
 
 def attach() -> None:
     """Call it last, so that what other handlers do after an undo counts as part of it."""
-    for name, handler in _HANDLERS.items():
-        getattr(bpy.app.handlers, name).append(handler)
+    listen(_HANDLERS)
 
 
 def detach() -> None:
     _forget()
-    for name, handler in _HANDLERS.items():
-        getattr(bpy.app.handlers, name).remove(handler)
+    stop_listening(_HANDLERS)
     if bpy.app.timers.is_registered(tick):
         bpy.app.timers.unregister(tick)

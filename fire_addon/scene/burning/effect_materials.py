@@ -6,6 +6,7 @@ from ...nodes.builder import Nodes
 from ...nodes.burn_particles import ember, heat_haze, smoke_puff
 from ...nodes.layout import arrange
 from .. import compat
+from ..freeing import free
 from ..stamps import is_ours, stamp
 
 _SOLID_VIEW_COLOURS = {"Smoke": (0.3, 0.3, 0.3, 0.0), "Ember": (1.0, 0.6, 0.1, 1.0), "Haze": (1.0, 1.0, 1.0, 0.0)}
@@ -52,6 +53,4 @@ def effect_materials() -> dict[str, bpy.types.Material]:
 
 def discard_unused_materials() -> None:
     kinds = [name.lower() for name in _SOLID_VIEW_COLOURS]
-    unused = [item for item in bpy.data.materials if not item.users and any(is_ours(item, kind) for kind in kinds)]
-    if unused:
-        bpy.data.batch_remove(unused)
+    free(item for item in bpy.data.materials if not item.users and any(is_ours(item, kind) for kind in kinds))

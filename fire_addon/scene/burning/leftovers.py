@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 
 import bpy
 
+from ..freeing import free
 from ..modifiers import update_inputs
 from ..stamps import discard, kind_of
 from .burnable import fire_modifier
@@ -58,8 +59,7 @@ def discard_leftovers(homes: Homes) -> bool:
         if role_of(igniter) == "IGNITER" and object_fire(igniter).target in deleted:
             keep_aim(igniter)  # Blender moves the children of what it deletes.
     discard_parts(deleted)
-    if deleted:
-        bpy.data.batch_remove(deleted)
+    free(deleted)
 
     def is_left_over(part: bpy.types.Object) -> bool:
         if is_part(part):

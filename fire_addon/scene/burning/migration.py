@@ -6,6 +6,7 @@ import numpy as np
 from ...nodes.burn_effects import burn_effects
 from .. import compat
 from ..access import present
+from ..freeing import free
 from ..lamps import follow_visibility
 from ..modifiers import modifier_of, object_input
 from ..stamps import is_ours, kind_of, stamp, version_of
@@ -117,6 +118,4 @@ def migrate() -> bool:
 
 
 def discard_emptied_collections() -> None:
-    empty = [item for item in bpy.data.collections if is_ours(item, "effects") and not (item.objects or item.children)]
-    if empty:
-        bpy.data.batch_remove(empty)
+    free(item for item in bpy.data.collections if is_ours(item, "effects") and not (item.objects or item.children))

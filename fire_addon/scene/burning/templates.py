@@ -29,6 +29,7 @@ from ...worker.requests import PrepareTemplate
 from .. import compat
 from ..access import mesh_of, present
 from ..arrays import write_attribute
+from ..freeing import free
 from ..modifiers import modifier_of, object_input, update_inputs
 from ..paths import absolute_path
 from ..services import user_folder, worker
@@ -150,7 +151,7 @@ def discard_unused_cards() -> None:
         discard([card])
         for data in material, image:
             if data and not data.users:
-                bpy.data.batch_remove([data])
+                free([data])
 
 
 def _pack(image: bpy.types.Image, picture: bytes) -> None:

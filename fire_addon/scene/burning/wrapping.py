@@ -13,6 +13,7 @@ from ...nodes.burn import base_surface, burn
 from ...nodes.layout import arrange
 from .. import compat
 from ..access import present
+from ..freeing import free
 from ..stamps import is_ours, stamp
 from .burnable import Burnable
 from .look import set_states
@@ -107,11 +108,8 @@ def _discard_unneeded(needs: dict[Material, _Needs]) -> bool:
             unwrap(material)
             has_changed = True
         elif not material.users:
-            bpy.data.materials.remove(material)
-            has_changed = True
-    if unused := [tree for tree in bpy.data.node_groups if not tree.users and is_ours(tree, "state")]:
-        bpy.data.batch_remove(unused)
-    return has_changed or bool(unused)
+            has_changed |= free([material])
+    return free(tree for tree in bpy.data.node_groups if not tree.users and is_ours(tree, "state")) or has_changed
 
 
 def sync_materials(items: list[Burnable]) -> bool:

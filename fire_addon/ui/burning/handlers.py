@@ -12,7 +12,8 @@ from ...scene.burning.motion_sources import has_keyed_visibility
 from ...scene.burning.node_copies import state_groups
 from ...scene.burning.properties import has_fire, object_fire, role_of, scene_fire
 from ...scene.burning.upkeep import gather_parts, keep_up, welcome
-from .. import upkeep
+from .. import importing, upkeep
+from ..events import listen, stop_listening
 from ..own_changes import is_own_change, is_solve_update, own_changes
 from . import auto_solve
 from .participants import refresh_materials
@@ -79,7 +80,7 @@ def _note_scene(scene: bpy.types.Scene, state: SceneState) -> bool:
     if is_rearranged and not is_own_change():
         state.is_rearranged = True
         upkeep.request(auto_solve.catch_up)
-        if not (upkeep.is_undoing() or upkeep.keeps_undo_steps()):  # A script has no timer, and may render next.
+        if upkeep.can_work_at_once():
             with own_changes(evaluates=False):
                 gather_parts()
     return before is not None and before != signature
@@ -128,12 +129,16 @@ def _before_load(*_: object) -> None:
     forget_states()
 
 
+def _keep_up() -> None:
+    with own_changes(evaluates=False):  # Other add-ons may have yet to set up what their drivers need.
+        keep_up()
+        refresh_materials()
+
+
 @persistent
 def _after_load(*_: object) -> None:
     if needs_migration():
-        with own_changes(evaluates=False):  # Other add-ons may have yet to set up what their drivers need.
-            keep_up()
-            refresh_materials()
+        _keep_up()
     for scene in bpy.data.scenes:
         fire = scene_fire(scene) if scene.is_property_set("fire") else None
         if fire and fire.burn_digest and bpy.app.background:
@@ -148,10 +153,8 @@ def _after_import(imported: bpy.types.BlendImportContext) -> None:
     objects = [item.id for item in imported.import_items if isinstance(item.id, bpy.types.Object)]
     if any(map(fire_modifier, objects)) and not scene.library:
         welcome(objects)
-        with own_changes(evaluates=False):
-            keep_up()
-            refresh_materials()
-        auto_solve.watch(scene)
+        importing.afterwards(_keep_up)
+        importing.afterwards(lambda: auto_solve.watch(scene))
 
 
 _HANDLERS = {
@@ -167,13 +170,11 @@ _HANDLERS = {
 
 
 def attach() -> None:
-    for name, handler in _HANDLERS.items():
-        getattr(bpy.app.handlers, name).append(handler)
+    listen(_HANDLERS)
 
 
 def detach() -> None:
     forget_states()
-    for name, handler in _HANDLERS.items():
-        getattr(bpy.app.handlers, name).remove(handler)
+    stop_listening(_HANDLERS)
     if bpy.app.timers.is_registered(auto_solve.tick):
         bpy.app.timers.unregister(auto_solve.tick)

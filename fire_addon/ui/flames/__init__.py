@@ -2,6 +2,7 @@
 
 import bpy
 
+from ..events import listen, stop_listening
 from . import bake, editing, handlers, panels, preset_operators, properties, volume_panel
 from .draft import DRAFT
 from .gallery import GALLERY
@@ -14,12 +15,10 @@ SCENE_PROPERTIES: dict[str, object] = {"flame": bpy.props.PointerProperty(type=p
 
 
 def attach() -> None:
-    for event, handler in handlers.HANDLERS.items():
-        getattr(bpy.app.handlers, event).append(handler)
+    listen(handlers.HANDLERS)
 
 
 def detach() -> None:
-    for event, handler in handlers.HANDLERS.items():
-        getattr(bpy.app.handlers, event).remove(handler)
+    stop_listening(handlers.HANDLERS)
     DRAFT.close()
     GALLERY.close()

@@ -14,7 +14,8 @@ from ...scene.access import original, scene_of
 from ...scene.cards import TRANSPARENT_BOUNCES, allow_overlap
 from ...scene.distortion import fit_margin
 from ...scene.modifiers import modifier_of
-from .. import upkeep
+from .. import importing, upkeep
+from ..events import listen, stop_listening
 from ..own_changes import is_solve_update
 
 
@@ -34,11 +35,6 @@ def _refresh(active: bpy.types.Scene) -> bool:
     return bool(sum(soft_depth.refresh(scene) for scene in bpy.data.scenes))
 
 
-def _has_no_history() -> bool:
-    """As in most scripts, which run no timer and may render at once."""
-    return bpy.app.background and not (bpy.ops.ed.undo.poll() or bpy.ops.ed.redo.poll())  # type: ignore[call-arg]
-
-
 @persistent
 def _follow_opening(*_: object) -> None:
     paint_history.forget()
@@ -52,7 +48,7 @@ def _follow_import(imported: bpy.types.BlendImportContext, *_: object) -> None:
     for obj in () if scene.library else objects:
         if modifier_of(obj, card) or modifier_of(obj, burn_effects):
             allow_overlap(scene, instancing.BOUNCES_WITH_SPARES if obj.library else TRANSPARENT_BOUNCES)
-    _refresh(scene)
+    importing.afterwards(lambda: _refresh(scene))
 
 
 @persistent
@@ -91,7 +87,7 @@ def _follow_edits(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> Non
     if is_relinked or not (is_painting or upkeep.is_dragging(bpy.context)):
         _follow_instances(scene)
     if (is_relinked or not (is_move or is_painting)) and soft_depth.follow(scene):
-        if _has_no_history() and not upkeep.is_undoing():
+        if upkeep.can_work_at_once():
             soft_depth.refresh(scene)  # Last, since it may delete data that `depsgraph.updates` points to.
         else:
             upkeep.request(_refresh)
@@ -110,15 +106,13 @@ _HANDLERS = {
 
 
 def attach() -> None:
-    for event, handler in _HANDLERS.items():
-        getattr(bpy.app.handlers, event).append(handler)
+    listen(_HANDLERS)
     # The open file cannot be read while an add-on is being enabled.
     if not bpy.app.background:
         upkeep.request(_refresh)
 
 
 def detach() -> None:
-    for event, handler in _HANDLERS.items():
-        getattr(bpy.app.handlers, event).remove(handler)
+    stop_listening(_HANDLERS)
     paint_history.pack_paintings()
     paint_history.forget()
