@@ -19,14 +19,23 @@ def _library() -> ModuleType:
         raise FireError(f"OpenEXR cannot be loaded ({error}). {advice}") from error
 
 
-def write_exr(path: Path, light: np.ndarray) -> None:
-    """Write premultiplied linear RGBA of (height, width, 4), top row first, as half floats."""
+def _write(path: Path, channels: dict[str, np.ndarray]) -> None:
     exr = _library()
     header = {"compression": exr.ZIP_COMPRESSION, "type": exr.scanlineimage}
     try:
-        exr.File(header, {"RGBA": np.ascontiguousarray(light, np.float16)}).write(str(path))
+        exr.File(header, channels).write(str(path))
     except RuntimeError as error:
         raise OSError(str(error).rstrip(".")) from error
+
+
+def write_exr(path: Path, light: np.ndarray) -> None:
+    """Write premultiplied linear RGBA of (height, width, 4), top row first, as half floats."""
+    _write(path, {"RGBA": np.ascontiguousarray(light, np.float16)})
+
+
+def write_table(path: Path, numbers: np.ndarray) -> None:
+    """Write (height, width, 3), top row first, as 32-bit floats."""
+    _write(path, {"RGB": np.ascontiguousarray(numbers, np.float32)})
 
 
 def exr_size(path: Path) -> tuple[int, int]:
