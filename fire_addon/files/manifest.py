@@ -123,15 +123,15 @@ _VOLUME_CHECKS: dict[str, Callable[[object], bool]] = {
 }
 
 
-def _refuse_newer(path: Path, key: str, version: int) -> None:
-    if version > FORMAT_VERSION:
+def _refuse_newer(path: Path, key: str, version: int, newest: int = FORMAT_VERSION) -> None:
+    if version > newest:
         raise InputError(
-            f"{path}: '{key}' is {version}, but this release reads versions up to {FORMAT_VERSION}. Update the add-on."
+            f"{path}: '{key}' is {version}, but this release reads versions up to {newest}. Update the add-on."
         )
 
 
-def read_table(path: Path, what: str) -> dict[str, object]:
-    """The manifest of a bake, an export or a burn map, with its version and its list of files checked."""
+def read_table(path: Path, what: str, newest: int = FORMAT_VERSION) -> dict[str, object]:
+    """The manifest of a bake, an export, a burn map or a simulation, with its version and its files checked."""
     try:
         with path.open("rb") as file:
             table = json.loads(file.read(LARGEST_FILE))
@@ -141,7 +141,7 @@ def read_table(path: Path, what: str) -> dict[str, object]:
         raise InputError(f"{path}: this is not a Fire {what}'s record ({error}).") from None
     if not isinstance(table, dict) or not _is_count(table.get("format_version")):
         raise InputError(f"{path}: this is not a Fire {what}'s record (it has no 'format_version').")
-    _refuse_newer(path, "format_version", table["format_version"])
+    _refuse_newer(path, "format_version", table["format_version"], newest)
     if not _CHECKS["files"](table.get("files")):
         raise InputError(f"{path}: 'files' is missing or damaged.")
     return table

@@ -23,7 +23,7 @@ def _locked(aside: Path) -> Iterator[None]:
         yield
 
 
-def _move(source: Path, target: Path) -> None:
+def move(source: Path, target: Path) -> None:
     """On Windows, a virus scanner or the file browser holds a new file open for a moment."""
     target.parent.mkdir(parents=True, exist_ok=True)
     for pause in _PAUSES:
@@ -51,11 +51,11 @@ def _roll_back(folder: Path) -> None:
     if (aside / "swapping").exists():
         for name in _planned(aside / "swapping"):
             if not (aside / "new" / name).exists() and (folder / name).exists():
-                _move(folder / name, aside / "new" / name)
-        _move(aside / "swapping", aside / "restoring")
+                move(folder / name, aside / "new" / name)
+        move(aside / "swapping", aside / "restoring")
     if (aside / "restoring").exists():
         for path in _files_below(aside / "old"):
-            _move(aside / "old" / path, folder / path)
+            move(aside / "old" / path, folder / path)
         (aside / "restoring").unlink()
     for part in "new", "old":
         shutil.rmtree(aside / part, ignore_errors=True)
@@ -74,12 +74,12 @@ def _swap(folder: Path, ours: Collection[str]) -> None:
     names = [path.as_posix() for path in _files_below(aside / "new")]
     _refuse_strangers(folder, names, ours)
     (aside / "plan").write_text(json.dumps(names), "utf-8")
-    _move(aside / "plan", aside / "swapping")
+    move(aside / "plan", aside / "swapping")
     for name in ours:
         if (folder / name).is_file():
-            _move(folder / name, aside / "old" / name)
+            move(folder / name, aside / "old" / name)
     for name in names:
-        _move(aside / "new" / name, folder / name)
+        move(aside / "new" / name, folder / name)
     (aside / "swapping").unlink()
     for parent in {(folder / name).parent for name in ours} - {folder}:
         with contextlib.suppress(OSError):

@@ -71,6 +71,8 @@ def _write_part(file: BinaryIO, part: object, is_last: bool) -> Iterator[None]:
             arrays.append(value)
             offset, size = size, size + value.nbytes + -value.nbytes % _ALIGNMENT
             return {_ARRAY: [value.shape, value.dtype.str, offset]}
+        if isinstance(value, range):
+            return list(value)
         if isinstance(value, np.generic):
             return value.item()
         return {_PATH: str(value)} if isinstance(value, Path) else _fields(value)

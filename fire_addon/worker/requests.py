@@ -22,7 +22,7 @@ from .results import DraftFrames, FlickerParts, Flowmap, SolvedBurn, Written
 
 Result = TypeVar("Result")
 # Jobs of one lane run in turn, and wait for no other lane. Bakes and exports share one, as they share folders.
-Lane = Literal["files", "drafts", "solves", "textures"]
+Lane = Literal["files", "drafts", "solves", "textures", "simulations"]
 
 
 class Request(abc.ABC, Generic[Result]):
@@ -258,3 +258,34 @@ class SolveBurn(Request[SolvedBurn]):
         from .jobs.burn import solve
 
         return solve(report, self)
+
+
+@dataclasses.dataclass(frozen=True)
+class SimulateFlames(Request[Written]):
+    """Make whatever the newest simulation in a prepared folder lacks: volumes and, if it has a shot, pictures."""
+
+    lane = "simulations"
+
+    folder: Path
+    pictures: bool = True
+
+    def run(self, report: Report) -> Written:
+        from .jobs.simulation import simulate
+
+        return simulate(report, self)
+
+
+@dataclasses.dataclass(frozen=True)
+class RenderFlames(Request[Written]):
+    """Make the pictures of the folder's shown simulation, from its volumes and its stored shot."""
+
+    lane = "simulations"
+
+    folder: Path
+    frames: Sequence[int] | None = None  # None for all that are finished
+    only_missing: bool = False  # leave those that already have pictures of this shot
+
+    def run(self, report: Report) -> Written:
+        from .jobs.shot import render
+
+        return render(report, self)

@@ -1,0 +1,71 @@
+"""The record, `simulation.json`: what a simulation is, how far it has come, and which files belong to it."""
+
+import dataclasses
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import cast
+
+from ...errors import InputError
+from ...settings.simulation import MOST_FRAMES, SimulationSettings
+from ..manifest import read_table, write_table
+from . import names
+from .coding import decode, encode
+from .work import replacing
+
+FORMAT_VERSION = 1
+
+
+@dataclasses.dataclass(frozen=True)
+class SceneOwner:
+    """The scene that a simulation belongs to. Only the id is compared."""
+
+    id: str
+    name: str = ""
+
+
+@dataclasses.dataclass(frozen=True)
+class Record:
+    format_version: int
+    owner: SceneOwner
+    digest: str  # of all that the volumes depend on
+    frames: range
+    settings: SimulationSettings
+    files: list[str]
+    notes: Mapping[str, str] = dataclasses.field(default_factory=dict)  # Blender's own, such as what it last read
+    sizes: list[int] = dataclasses.field(default_factory=list)  # of the finished frames' volumes, from the first on
+    stamp: str = ""  # changes whenever a volume is written
+    is_moving_up: bool = False  # it is complete, and is taking the place of the earlier simulation
+
+    @property
+    def finished(self) -> range:
+        return self.frames[: len(self.sizes)]
+
+    @property
+    def is_complete(self) -> bool:
+        return len(self.sizes) >= len(self.frames)
+
+    def listed(self) -> Iterator[str]:
+        return spelt_out(self.files, self.frames)
+
+
+def spelt_out(files: Iterable[str], frames: range) -> Iterator[str]:
+    for name in files:
+        yield from (names.numbered(name, frame) for frame in frames) if "####" in name else [name]
+
+
+def read_record(folder: Path) -> Record | None:
+    path = folder / names.RECORD
+    if not path.exists():
+        return None
+    try:
+        record = decode(Record, read_table(path, "simulation", FORMAT_VERSION))
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{path}: this simulation's record cannot be used: {error}.") from None
+    if not 0 <= record.frames.start < record.frames.stop <= record.frames.start + MOST_FRAMES:
+        raise InputError(f"{path}: 'frames' is damaged.")
+    return record
+
+
+def write_record(folder: Path, record: Record) -> None:
+    with replacing(folder, names.RECORD) as path:
+        write_table(path, cast(Mapping[str, object], encode(record)))
