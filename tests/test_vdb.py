@@ -8,7 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fire_addon.core.voxel_grid import VoxelGrid
+from fire_addon.errors import InputError
 from fire_addon.files.vdb import write_vdb
+from fire_addon.files.vdb_reader import read_vdb
 from support.volumes import as_array, openvdb, read_grids, sparse
 
 # Leaves on both sides of zero and of the edges of both kinds of node.
@@ -89,3 +91,55 @@ def test_blender_loads_the_grids_where_they_belong(scene, tmp_path):
     assert {grid.name: grid.channels for grid in obj.data.grids} == {"flame": 1, "density": 1, "vel": 3}
     corners = np.array(obj.bound_box)
     assert np.allclose([corners.min(axis=0), corners.max(axis=0)], [(-1, -1, 0), (1, 0, 3)], atol=0.13)
+
+
+@pytest.mark.blender
+@given(LEAVES, LEAVES, st.integers(0, 999))
+def test_our_reader_finds_what_the_library_finds(tmp_path, scalar_leaves, vector_leaves, seed):
+    grids = [random_grid("flamme é", scalar_leaves, seed), random_grid("vel", vector_leaves, seed + 1, (3,))]
+    write_vdb(tmp_path / "a.vdb", grids)
+    for grid, ours in zip(grids, read_vdb(tmp_path / "a.vdb"), strict=True):
+        theirs = openvdb().read(str(tmp_path / "a.vdb"), grid.name)
+        assert (ours.name, ours.voxel_size, ours.origin) == (grid.name, grid.voxel_size, grid.origin)
+        assert (ours.leaves.dtype, ours.values.dtype) == (np.int32, np.float32)
+        assert len(np.unique(ours.leaves, axis=0)) == len(ours.values) == theirs.leafCount()
+        for leaf, values in zip(ours.leaves, ours.values, strict=True):
+            found = np.empty_like(values)
+            theirs.copyToArray(found, tuple((8 * leaf).tolist()))
+            assert found.any() and np.array_equal(found, values)
+
+
+def test_every_half_float_and_every_tie_between_two_is_rounded_as_numpy_does(tmp_path):
+    halves = np.arange(0x7C00, dtype=np.uint16).view(np.float16).astype(np.float32)
+    ties = (halves + np.append(halves[1:], halves[-1])) / 2
+    values = np.concatenate([halves, ties, np.nextafter(ties, np.float32(0)), np.nextafter(ties, np.float32(1e9))])
+    grid = sparse("flame", np.concatenate([values, -values]).reshape(-1, 8, 8))
+    write_vdb(tmp_path / "a.vdb", [grid])
+    assert np.array_equal(read_vdb(tmp_path / "a.vdb")[0].values, grid.values.astype(np.float16))
+
+
+@given(st.floats(0, 1, exclude_max=True), st.booleans())
+def test_a_damaged_file_is_refused_or_read_right(tmp_path, share, is_cut):
+    path, grid = tmp_path / "a.vdb", sparse("flame", np.arange(8192).reshape(-1, 8, 8) % 1000)
+    write_vdb(path, [grid])
+    data = bytearray(path.read_bytes())
+    at = int(share**4 * len(data))
+    data[at:] = b"" if is_cut else bytes([data[at] ^ 0x51]) + data[at + 1 :]
+    path.write_bytes(data)
+    try:
+        (read,) = read_vdb(path)
+    except InputError as error:
+        assert f"{path} cannot be read: it is" in str(error)
+    else:  # The byte was one that our reader has no use for.
+        assert not is_cut and read.name == "flame" and np.array_equal(read.values, grid.values)
+
+
+@pytest.mark.blender
+def test_a_foreign_file_is_refused_with_the_cause(tmp_path):
+    grid = openvdb().FloatGrid()
+    grid.copyFromArray(np.ones((9, 9, 9), np.float32))
+    openvdb().write(str(tmp_path / "theirs.vdb"), grids=[grid])
+    (tmp_path / "text.vdb").write_text("Not a volume at all")
+    for name, cause in {"theirs": "another program", "text": "not an OpenVDB file", "absent": "No such file"}.items():
+        with pytest.raises(InputError, match=cause):
+            read_vdb(tmp_path / f"{name}.vdb")

@@ -11,7 +11,7 @@ from .. import __version__
 from ..errors import FireError, InputError, explain
 from ..settings.folders import user_folder
 from ..worker.log import logging_to
-from . import bake, export, flowmap, footage, presets
+from . import bake, export, flowmap, footage, presets, simulation
 
 _log = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="fire-addon", description="Bake looping fire and flowmaps, without Blender.")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in presets, bake, export, footage, flowmap:
+    for command in presets, bake, export, footage, flowmap, simulation:
         command.add_to(commands)
     arguments = parser.parse_args(argv)
     with logging_to(user_folder()):

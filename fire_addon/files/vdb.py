@@ -17,12 +17,10 @@ from ..core.voxel_grid import VoxelGrid
 
 Bounds = tuple[np.ndarray, np.ndarray]
 
-_PREAMBLE = struct.pack("<qIII?", 0x56444220, 224, 10, 0, True)  # magic, format, library version, has grid offsets
+PREAMBLE = struct.pack("<qIII?", 0x56444220, 224, 10, 0, True)  # magic, format, library version, has grid offsets
 _ACTIVE_VALUES_ONLY = 2  # Leaves are deflated one by one, so zlib would cost more time than the bytes are worth.
 _REST_IS_BACKGROUND = b"\0"
-_UPPER_BITS, _LOWER_BITS, _LEAF_BITS = 5, 4, 3
-_MASK_BYTES = 64
-_ROUNDS_TO_ZERO, _LARGEST_HALF = np.float32(2**-25), np.float32(65504)
+UPPER_BITS, LOWER_BITS, LEAF_BITS = 5, 4, 3
 
 
 def _sized(data: bytes) -> bytes:
@@ -41,19 +39,10 @@ def _transform(grid: VoxelGrid) -> bytes:
     return _sized(b"UniformScaleTranslateMap") + struct.pack("<18d", *grid.origin, *scales)
 
 
-def _active_values(grid: VoxelGrid) -> tuple[np.ndarray, np.ndarray]:
-    """Which voxels are active, as bools of (leaves, 512), and their values in that order, as half floats."""
-    values = grid.values.reshape(len(grid.leaves), 512, *grid.values.shape[4:])
-    empty = (values <= _ROUNDS_TO_ZERO) & (values >= -_ROUNDS_TO_ZERO)
-    active = ~(empty[..., 0] & empty[..., 1] & empty[..., 2] if values.ndim == 3 else empty)
-    kept = values[active]
-    if not np.isfinite(kept).all():
-        raise ValueError(f"the grid '{grid.name}' holds values that are not finite")
-    return active, kept.clip(-_LARGEST_HALF, _LARGEST_HALF, out=kept).astype("<f2")
-
-
 def _index_bounds(leaves: np.ndarray, masks: np.ndarray) -> Bounds:
     """The first and the last active voxel along each axis. A byte of a mask is a row of voxels along z."""
+    outermost = ((leaves == leaves.min(axis=0)) | (leaves == leaves.max(axis=0))).any(axis=1)
+    leaves, masks = leaves[outermost], masks[outermost]
     rows = masks.reshape(-1, 8, 8)
     along_z = np.unpackbits(np.bitwise_or.reduce(masks, axis=1)[:, None], axis=1, bitorder="little")
     used = np.stack([masks.view(np.uint64) != 0, rows.any(axis=1), along_z != 0], axis=1)
@@ -81,28 +70,22 @@ def _runs(places: np.ndarray) -> list[slice]:
 
 
 def _depth_first(leaves: np.ndarray) -> np.ndarray:
-    lower = leaves >> _LOWER_BITS
-    x, y, z = (lower >> _UPPER_BITS).T
-    return np.lexsort([_slots(leaves, _LOWER_BITS), _slots(lower, _UPPER_BITS), z, y, x])
+    lower = leaves >> LOWER_BITS
+    x, y, z = (lower >> UPPER_BITS).T
+    return np.lexsort([_slots(leaves, LOWER_BITS), _slots(lower, UPPER_BITS), z, y, x])
 
 
 def _topology(leaves: np.ndarray, masks: np.ndarray, components: int) -> Iterator[bytes]:
-    lower = leaves >> _LOWER_BITS
-    upper = lower >> _UPPER_BITS
+    lower = leaves >> LOWER_BITS
+    upper = lower >> UPPER_BITS
     branches = _runs(upper)
     yield struct.pack(f"<I{4 * components}xII", 1, 0, len(branches))  # one buffer, a background of 0, no tiles
     for branch in branches:
-        yield struct.pack("<3i", *(upper[branch.start] << (_UPPER_BITS + _LOWER_BITS + _LEAF_BITS)))
-        yield _node(_slots(lower[branch], _UPPER_BITS), _UPPER_BITS)
+        yield struct.pack("<3i", *(upper[branch.start] << (UPPER_BITS + LOWER_BITS + LEAF_BITS)))
+        yield _node(_slots(lower[branch], UPPER_BITS), UPPER_BITS)
         for twig in _runs(lower[branch]):
-            yield _node(_slots(leaves[branch][twig], _LOWER_BITS), _LOWER_BITS)
+            yield _node(_slots(leaves[branch][twig], LOWER_BITS), LOWER_BITS)
             yield masks[branch][twig].tobytes()
-
-
-def _leaf_buffers(masks: np.ndarray, halves: bytes, starts: np.ndarray, ends: np.ndarray) -> bytes:
-    heads = np.pad(masks, ((0, 0), (0, 1))).view(f"V{_MASK_BYTES + 1}").ravel().tolist()  # ends in _REST_IS_BACKGROUND
-    bodies = (halves[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True))
-    return b"".join(itertools.chain.from_iterable(zip(heads, bodies, strict=True)))
 
 
 def _description(grid: VoxelGrid, bounds: Bounds | None, voxels: int) -> bytes:
@@ -122,20 +105,27 @@ def _description(grid: VoxelGrid, bounds: Bounds | None, voxels: int) -> bytes:
     return struct.pack("<I", _ACTIVE_VALUES_ONLY) + _metadata(entries) + _transform(grid)
 
 
-def _encode(grid: VoxelGrid) -> tuple[bytes, bytes, Bounds | None]:
+def _encode(grid: VoxelGrid) -> tuple[bytes, memoryview, Bounds | None]:
     """All up to the leaves' values, those values, and the bounds of the active voxels' indices."""
-    components = 3 if grid.values.ndim == 5 else 1
-    active, halves = _active_values(grid)
-    counts = active.sum(axis=1, dtype=np.uint16).astype(np.int64)
+    from ..core.voxel_packing import pack  # Blender imports this module, and must never load numba.
+
     order = _depth_first(grid.leaves)
-    order = order[counts[order] > 0]
-    leaves, masks = grid.leaves[order].astype(np.int64), np.packbits(active, axis=1, bitorder="little")[order]
+    try:
+        masks, body, voxels = pack(grid.values, order)
+    except ValueError as error:
+        raise ValueError(f"the grid '{grid.name}' {error}") from None
+    used = masks.view(np.uint64).any(axis=1)
+    leaves, masks = grid.leaves[order[used]].astype(np.int64), masks[used]
     if (leaves[1:] == leaves[:-1]).all(axis=1).any():
         raise ValueError(f"the grid '{grid.name}' holds a leaf twice")
     bounds = _index_bounds(leaves, masks) if len(leaves) else None
-    edges = 2 * components * np.concatenate([[0], counts.cumsum()])
-    head = _description(grid, bounds, len(halves)) + b"".join(_topology(leaves, masks, components))
-    return head, _leaf_buffers(masks, halves.tobytes(), edges[order], edges[order + 1]), bounds
+    topology = _topology(leaves, masks, 3 if grid.values.ndim == 5 else 1)
+    return _description(grid, bounds, voxels) + b"".join(topology), body.data, bounds
+
+
+def identity(checksums: list[int]) -> bytes:
+    """The file's UUID, from each grid's CRC-32. By it a reader knows that the file is ours, and whole."""
+    return str(uuid.uuid5(uuid.NAMESPACE_OID, str(checksums))).encode()
 
 
 def write_vdb(path: Path, grids: Sequence[VoxelGrid]) -> list[Bounds]:
@@ -144,9 +134,9 @@ def write_vdb(path: Path, grids: Sequence[VoxelGrid]) -> list[Bounds]:
     Returns, for each grid that is not empty, the low and high corner (3,) of the box round its voxels, in metres.
     """
     encoded, boxes = [_encode(grid) for grid in grids], []
-    identity = uuid.uuid5(uuid.NAMESPACE_OID, str([zlib.crc32(body, zlib.crc32(head)) for head, body, _ in encoded]))
+    checksums = [zlib.crc32(body, zlib.crc32(head)) for head, body, _ in encoded]
     with path.open("wb") as file:
-        file.write(_PREAMBLE + str(identity).encode() + _metadata({}) + struct.pack("<I", len(grids)))
+        file.write(PREAMBLE + identity(checksums) + _metadata({}) + struct.pack("<I", len(grids)))
         for grid, (head, body, bounds) in zip(grids, encoded, strict=True):
             tree = f"Tree_{'vec3s' if grid.values.ndim == 5 else 'float'}_5_4_3_HalfFloat"
             file.write(_sized(grid.name.encode()) + _sized(tree.encode()) + _sized(b""))

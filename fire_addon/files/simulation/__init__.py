@@ -1,4 +1,4 @@
-"""A simulation's folder, which `docs/farm.md` describes. No numba, so Blender may import all of it.
+"""A simulation's folder, which `docs/farm.md` describes. Blender must not import `frames`, which loads numba.
 
 `preparing` writes a job's inputs. `folder` finds, discards and frees simulations, and `stored` reads one.
 """

@@ -12,6 +12,7 @@ from typing import Self, cast
 import numpy as np
 
 from ...errors import InputError
+from .arrays import DAMAGE
 from .coding import Kind, decode, encode
 
 _INDEX = "index.json"
@@ -101,7 +102,7 @@ class Archive:
             yield
         except FileNotFoundError:
             raise InputError(f"{self._path} is missing. {self._advice}") from None
-        except (OSError, zipfile.BadZipFile, EOFError, ValueError, KeyError, TypeError, RuntimeError) as error:
+        except (*DAMAGE, TypeError) as error:
             raise InputError(f"{self._path} is damaged ({error}). {self._advice}") from None
 
     def _fetch(self, stored: object) -> np.ndarray:

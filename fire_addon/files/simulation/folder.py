@@ -3,7 +3,7 @@
 import contextlib
 import dataclasses
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from ...errors import InputError
@@ -140,3 +140,24 @@ def free(folder: Path, owner: SceneOwner | None = None) -> None:
             if found := stored_in(folder):
                 delete(found)
         tidy(folder)
+
+
+def to_simulate(folder: Path) -> Simulation:
+    if not (simulation := newest(folder)):
+        raise InputError(f"{folder} holds no simulation: it has no {names.RECORD}. Prepare it from Blender.")
+    return simulation
+
+
+def to_render(folder: Path, frames: Sequence[int] | None, only_missing: bool) -> tuple[Simulation, Sequence[int]]:
+    """The simulation and its frames to make pictures of. None stands for all that are finished."""
+    simulation = shown(folder) or to_simulate(folder)
+    wanted, finished = simulation.record.frames, simulation.record.finished
+    if not simulation.has_shot:
+        raise InputError(f"The simulation in {folder} has no shot. Give its scene a camera, and prepare it again.")
+    for frame in (finished or wanted) if frames is None else frames:
+        if frame not in wanted:
+            raise InputError(f"The simulation in {folder} has the frames {wanted[0]} to {wanted[-1]}, not {frame}.")
+        if frame not in finished:
+            raise InputError(f"Frame {frame} of {folder} is not simulated yet. Simulate first.")
+    frames = finished if frames is None else frames
+    return simulation, simulation.frames_to_render(frames) if only_missing else frames

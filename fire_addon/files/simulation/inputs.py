@@ -114,3 +114,10 @@ def open_shot(path: Path) -> Iterator[Shot]:
 def shot_digest(path: Path) -> str:
     with Archive(path, _ADVICE) as archive:
         return digest_of(archive.read(_Index))
+
+
+def shot_size(path: Path) -> tuple[tuple[int, int], ShotSettings]:
+    """The camera's pixels and the settings, without reading the meshes."""
+    with Archive(path, _ADVICE) as archive:
+        index = archive.read(_Index)
+        return archive.read(View, index.views[min(index.views)]).camera.pixels, index.settings

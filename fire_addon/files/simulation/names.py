@@ -2,7 +2,7 @@
 
 RECORD, TEMPLATE, PREVIEW = "simulation.json", "template.json", "preview.png"
 SCENERY, SHOT = "inputs/scenery.zip", "inputs/shot.zip"
-CHECKPOINTS = "checkpoints/a.zip", "checkpoints/b.zip"
+CHECKPOINTS = "checkpoints/a.npz", "checkpoints/b.npz"
 VOLUME, POINTS = "volume/fire_####.vdb", "points/points_####.npz"
 LAYERS, LAYOUT, RECEIPT = "camera/layers_####.exr", "camera/layout_####.exr", "receipts/pictures_####.json"
 PASSES = {name: f"passes/{name}_####.exr" for name in ("flame", "smoke", "embers")}

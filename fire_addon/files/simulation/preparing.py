@@ -121,4 +121,4 @@ def preparing(folder: Path, owner: SceneOwner) -> Iterator[Preparation]:
             claiming.enter_context(claimed(folder, owner))
             closing.callback(tidy, folder)
             closing.push(claiming.pop_all())
-        yield Preparation(folder, owner, Path(closing.enter_context(scratch(folder))), closing)
+        yield Preparation(folder, owner, closing.enter_context(scratch(folder)), closing)

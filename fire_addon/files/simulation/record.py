@@ -24,6 +24,17 @@ class SceneOwner:
 
 
 @dataclasses.dataclass(frozen=True)
+class PlanSummary:
+    """Lengths are metres. The costs are estimates for all frames, without pictures."""
+
+    flame_height: float = 0
+    cell: float = 0
+    voxel: float = 0
+    seconds: float = 0  # of processor time
+    bytes: int = 0
+
+
+@dataclasses.dataclass(frozen=True)
 class Record:
     format_version: int
     owner: SceneOwner
@@ -31,6 +42,7 @@ class Record:
     frames: range
     settings: SimulationSettings
     files: list[str]
+    plan: PlanSummary = PlanSummary()
     notes: Mapping[str, str] = dataclasses.field(default_factory=dict)  # Blender's own, such as what it last read
     sizes: list[int] = dataclasses.field(default_factory=list)  # of the finished frames' volumes, from the first on
     stamp: str = ""  # changes whenever a volume is written

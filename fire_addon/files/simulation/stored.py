@@ -2,15 +2,16 @@
 
 import contextlib
 import dataclasses
-import itertools
 import json
 import zipfile
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from ...errors import InputError
 from . import names
+from .arrays import DAMAGE, read_array
 from .inputs import shot_digest
 from .record import Record
 from .work import present
@@ -66,19 +67,20 @@ class Simulation:
             return are_whole and (receipt["simulation"], receipt["shot"]) == (self.record.digest, shot)
         return False
 
-    def frames_to_render(self) -> list[int]:
-        """The finished frames that lack pictures of the stored shot. It reads a small file for each."""
+    def frames_to_render(self, frames: Sequence[int] | None = None) -> list[int]:
+        """Those of `frames`, or of the finished ones, that lack pictures of the stored shot."""
         if not self.has_shot:
             return []
         shot = shot_digest(self.path(names.SHOT))
-        return list(itertools.filterfalse(lambda frame: self.has_pictures(frame, shot), self.record.finished))
+        frames = self.record.finished if frames is None else frames
+        return [frame for frame in frames if not self.has_pictures(frame, shot)]
 
     def _points(self, frame: int, name: str) -> np.ndarray:
         path = self.path(names.POINTS, frame)
         try:
-            with zipfile.ZipFile(path) as points, points.open(f"{name}.npy") as member:
-                return np.lib.format.read_array(member)
-        except (OSError, zipfile.BadZipFile, EOFError, ValueError, KeyError, RuntimeError):
+            with zipfile.ZipFile(path) as points:
+                return read_array(points, name)
+        except DAMAGE:
             raise InputError(f"{path} is missing or damaged. {AGAIN}") from None
 
     def glows(self, frame: int) -> np.ndarray:

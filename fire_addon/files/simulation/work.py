@@ -2,8 +2,9 @@
 
 import contextlib
 import os
-import tempfile
+import shutil
 import time
+import uuid
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -43,17 +44,22 @@ def locked(folder: Path, patience: float = 2) -> Iterator[None]:
         yield
 
 
-def scratch(folder: Path, prefix: str = "writing") -> tempfile.TemporaryDirectory[str]:
+@contextlib.contextmanager
+def scratch(folder: Path, prefix: str = "writing") -> Iterator[Path]:
     """A place on the folder's own disk, from which a file can be moved in at once."""
-    (folder / names.WORK).mkdir(parents=True, exist_ok=True)
-    return tempfile.TemporaryDirectory(prefix=f"{prefix}-", dir=folder / names.WORK, ignore_cleanup_errors=True)
+    aside = folder / names.WORK / f"{prefix}-{uuid.uuid4().hex[:12]}"
+    aside.mkdir(parents=True)  # On Windows, `tempfile` would hide the files from a farm's other users.
+    try:
+        yield aside
+    finally:
+        shutil.rmtree(aside, ignore_errors=True)
 
 
 @contextlib.contextmanager
 def replacing(folder: Path, name: str) -> Iterator[Path]:
     """Yield a path to write, which becomes `name` on success."""
     with scratch(folder) as aside:
-        yield (path := Path(aside, Path(name).name))
+        yield (path := aside / Path(name).name)
         move(path, folder / name)
 
 
