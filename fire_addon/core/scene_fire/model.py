@@ -26,6 +26,7 @@ BODY = 0.12  # the `body` of that `sheet_light`
 EMBER_PLACE, EMBER_VELOCITY, EMBER_RADIUS, EMBER_LIGHT = slice(0, 3), slice(3, 6), 6, 7
 # The columns of a glow: the flames in one block of space. Its light is `flame` summed over that volume, in m2.
 GLOW_PLACE, GLOW_RADIUS, GLOW_LIGHT, GLOW_KELVIN = slice(0, 3), 3, 4, 5
+WATTS_PER_GLOW = 36.0  # of a Blender lamp that stands in for a glow's light
 
 
 @dataclasses.dataclass(frozen=True)

@@ -1,0 +1,129 @@
+"""Turns a slab's marches into a layer, such that plain compositing gives the response of the whole ray."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..jit import inline, lean_kernel, subroutine
+from ..lanes import WIDTH, Lanes, absolute, floor, iota, largest, load, maximum, minimum, smallest, splat, store
+from ..maths import aligned_empty
+from ..threads import across_threads
+from .raster import Raster
+from .response import responses
+from .shuffles import pick
+from .vectors import store_rgba
+
+HEAT, BLUE_HEAT, SMOKE_ALPHA, FLAME_ALPHA = range(4)  # the planes of what lies before a slab
+_DENSEST = 0.998  # A half float's alpha can get no nearer to 1.
+
+
+class Marched(NamedTuple):
+    """Pictures whose pixels are no smaller than the layer's. Their last row is never read."""
+
+    planes: np.ndarray
+    reach: np.ndarray
+    within: np.ndarray  # where the layer's pixels lie in them
+
+
+NOTHING = Marched(np.zeros((0, 0, 0), np.float32), np.zeros((0, 0), np.float32), np.zeros(3))
+
+
+@inline
+def _tap(source: Marched, at: int, places: Lanes, weight: Lanes, reach: Lanes, slack: float) -> tuple[Lanes, Lanes]:
+    """A ray counts for more the nearer it ends to the pixel's own. One that goes further gives just a share."""
+    own = pick(load(source.reach, at), places)
+    apart = absolute(own - reach) + slack
+    weight = weight / (apart * apart)
+    return weight, weight * minimum((reach + 1e-6) / (own + 1e-6), 1)
+
+
+@subroutine
+def _enlarge(source: Marched, column: int, row: int, reach: Lanes, slack: float, out: np.ndarray, first: int) -> None:
+    """Add eight pixels of each plane to the rows of `out`, from `first` on."""
+    count, height, width = source.planes.shape
+    y, x = source.within[1] + row * source.within[2], iota(column) * source.within[2] + source.within[0]
+    if not count or y < 0 or y >= height - 2 or largest(x) < 0 or smallest(x) >= width - 1:
+        return
+    x = minimum(maximum(x, 0), width - 1.001)
+    left = int(smallest(x))
+    at, u, v, places = int(y) * width + left, x - floor(x), y - int(y), minimum(x - left, WIDTH - 1)
+    a, first_share = _tap(source, at, places, (1 - u) * (1 - v), reach, slack)
+    b, second_share = _tap(source, at + 1, places, u * (1 - v), reach, slack)
+    c, third_share = _tap(source, at + width, places, (1 - u) * v, reach, slack)
+    d, fourth_share = _tap(source, at + width + 1, places, u * v, reach, slack)
+    scale = 1 / (a + b + c + d)
+    for plane in range(count):
+        start, to = plane * height * width + at, (first + plane) * WIDTH
+        value = pick(load(source.planes, start), places) * first_share
+        value += pick(load(source.planes, start + 1), places) * second_share
+        value += pick(load(source.planes, start + width), places) * third_share
+        value += pick(load(source.planes, start + width + 1), places) * fourth_share
+        store(out, to, load(out, to) + value * scale)
+
+
+@lean_kernel
+def _develop(
+    part: int, parts: int, sources: tuple[Marched, ...], reaches: np.ndarray, slack: float,
+    tables: np.ndarray, before: np.ndarray, corner: tuple[int, int], out: np.ndarray, flames: np.ndarray,
+    used: np.ndarray, values: np.ndarray,
+) -> None:  # fmt: skip
+    """`used` gets each row's first and last column that hold anything."""
+    (height, width), plane = reaches.shape, before.shape[1] * before.shape[2]
+    for row in range(height * part // parts, height * (part + 1) // parts):
+        for column in range(0, width, WIDTH):
+            for index in range(6):
+                store(values, index * WIDTH, 0)
+            reach, at = load(reaches, row * width + column), (row + corner[1]) * before.shape[2] + column + corner[0]
+            for index in range(3):
+                _enlarge(sources[index], column, row, reach, slack, values, 2 if index == 2 else 0)
+            cover = minimum(load(values, 5 * WIDTH), _DENSEST)
+            if not largest(maximum(maximum(load(values, 0), load(values, WIDTH)) - 1e-4, cover - 2e-4)) > 0:
+                continue
+            used[row, 0], used[row, 1] = min(used[row, 0], column), column + WIDTH
+            clear, unlit = 1 - load(before, SMOKE_ALPHA * plane + at), 1 - load(before, FLAME_ALPHA * plane + at)
+            red = green = blue = splat(0)
+            kept = splat(1)
+            for which in HEAT, BLUE_HEAT:
+                heat, more = load(before, which * plane + at), maximum(load(values, which * WIDTH), 0) * clear
+                if largest(more) > 0:
+                    old, new = responses(tables, which, heat), responses(tables, which, heat + more)
+                    red, green, blue = red + new[0] - old[0], green + new[1] - old[1], blue + new[2] - old[2]
+                    kept *= minimum((1 - new[3]) / (1 - old[3]), 1)
+                    store(before, which * plane + at, heat + more)
+            store(before, SMOKE_ALPHA * plane + at, 1 - clear * (1 - cover))
+            store(before, FLAME_ALPHA * plane + at, 1 - unlit * kept)
+            scale, shown, to = 1 / maximum(clear * unlit, 1e-4), (1 + kept) * 0.5, (row * width + column) * 4
+            red, green, blue = maximum(red, 0) * scale, maximum(green, 0) * scale, maximum(blue, 0) * scale
+            if len(flames):
+                store_rgba(flames, to, red, green, blue, (1 - kept) * (1 - cover * 0.5))
+            store_rgba(
+                out, to, red + load(values, 2 * WIDTH) * shown, green + load(values, 3 * WIDTH) * shown,
+                blue + load(values, 4 * WIDTH) * shown, 1 - kept * (1 - cover),
+            )  # fmt: skip
+
+
+class Film:
+    """Takes slabs from front to back."""
+
+    def __init__(self, raster: Raster, tables: np.ndarray) -> None:
+        self._raster, self._tables = raster, tables
+        self._before = np.zeros((4, raster.height, raster.width + WIDTH), np.float32)
+
+    def _corner(self, crop: Raster) -> tuple[int, int]:
+        x, y, _ = crop.within(self._raster)
+        return round(x), round(y)
+
+    def develop(
+        self, crop: Raster, sources: tuple[Marched, ...], reach: np.ndarray, slack: float,
+        with_flames: bool,
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:  # fmt: skip
+        """From flames, halo and smoke: the layer, the flames' part of it if asked for, and boxes that hold it all."""
+        out = np.zeros((crop.height, crop.width, 4), np.float32)
+        own = np.zeros(out.shape if with_flames else (0, 0, 4), np.float32)
+        used = np.tile([crop.width, 0], (crop.height, 1))
+        across_threads(
+            _develop, sources, reach, float(slack), self._tables, self._before, self._corner(crop), out,
+            own, used, parts_each=4, scratch=lambda: (aligned_empty((6 * WIDTH,)),),
+        )  # fmt: skip
+        rows = np.flatnonzero(used[:, 1])
+        return out, own, np.column_stack([used[rows, 0], rows, used[rows, 1], rows + 1])

@@ -1,0 +1,81 @@
+"""Embers, drawn out by the shutter into thin, tapering streaks."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..jit import kernel
+from ..scene_fire.model import EMBER_LIGHT, EMBER_PLACE, EMBER_RADIUS, EMBER_VELOCITY
+from .raster import Raster, is_seen
+from .response import respond
+from .smoke import Smoke
+
+_THINNEST = 0.5  # pixels: the least deviation of a streak's bell-shaped profile
+_REACH = 3  # such deviations
+_TAIL = 0.25  # of the head's light
+
+
+class Embers(NamedTuple):
+    """In the pixels of one raster. Arrays have a row for each."""
+
+    ends: np.ndarray  # the head's column and row, and the tail's
+    depths: np.ndarray
+    widths: np.ndarray
+    light: np.ndarray  # RGB, summed over the picture
+    boxes: np.ndarray
+
+    def chosen(self, which: np.ndarray) -> "Embers":
+        return Embers(*(column[which] for column in self))
+
+
+def see_embers(
+    embers: np.ndarray, raster: Raster, clip: tuple[float, float], seconds: float, table: np.ndarray, gain: float
+) -> Embers:
+    places, way = embers[:, EMBER_PLACE].astype(float), embers[:, EMBER_VELOCITY] * (0.5 * seconds)
+    (heads, head_depths), (tails, tail_depths) = raster.project(places + way), raster.project(places - way)
+    depths = 0.5 * (head_depths + tail_depths)
+    radii = embers[:, EMBER_RADIUS] / raster.pixel_size(np.maximum(depths, clip[0]))
+    widths = np.hypot(0.5 * radii, _THINNEST)
+    light = respond(table, embers[:, EMBER_LIGHT] * gain)[:, :3] * (np.pi * radii**2)[:, None]
+    low, high = np.minimum(heads, tails) - _REACH * widths, np.maximum(heads, tails) + _REACH * widths + 1
+    boxes = np.clip(np.concatenate([low, high]).T, 0, [raster.width, raster.height] * 2).astype(np.int64)
+    is_between = (np.minimum(head_depths, tail_depths) > clip[0]) & (depths < clip[1])
+    found = Embers(np.concatenate([heads, tails]).T, depths, widths, light, boxes)
+    return found.chosen(is_between & is_seen(boxes) & light.any(1))
+
+
+@kernel
+def _draw(
+    ends: np.ndarray, widths: np.ndarray, light: np.ndarray, boxes: np.ndarray, shares: np.ndarray, reach: np.ndarray,
+    out: np.ndarray,
+) -> None:  # fmt: skip
+    for index in range(len(ends)):
+        x, y, width = ends[index, 0], ends[index, 1], widths[index]
+        u, v = ends[index, 2] - x, ends[index, 3] - y
+        length = math.hypot(u, v) + 1e-9
+        area = width * math.sqrt(2 * math.pi) * (length + width * math.sqrt(2 * math.pi)) * 0.5 * (1 + _TAIL)
+        for row in range(boxes[index, 1], boxes[index, 3]):
+            for column in range(boxes[index, 0], boxes[index, 2]):
+                along = ((column - x) * u + (row - y) * v) / length
+                nearest = min(max(along, 0), length)
+                off = ((column - x - u * nearest / length) ** 2 + (row - y - v * nearest / length) ** 2) / width**2
+                if off < _REACH**2 and reach[row, column] >= shares[index]:
+                    taper = 1 - (1 - _TAIL) * min(max((along + width) / (length + 2 * width), 0), 1)
+                    for channel in range(3):
+                        out[row, column, channel] += light[index, channel] * math.exp(-0.5 * off) * taper / area
+
+
+def draw_embers(
+    embers: Embers, source: Raster, target: Raster, shares: np.ndarray, reach: np.ndarray, smoke: Smoke | None,
+    out: np.ndarray,
+) -> None:  # fmt: skip
+    """Add them to the RGBA of a crop of their raster. `shares` say how far into the slab each lies."""
+    light, corner = embers.light, np.tile(np.round(target.within(source)[:2]).astype(np.int64), 2)
+    if smoke:
+        x, y, step = source.within(smoke.raster)
+        cells = np.array([y, x]) + step * 0.5 * (embers.ends[:, 1::-1] + embers.ends[:, :1:-1])
+        cells = np.clip(np.round(cells), 0, np.subtract(smoke.reach.shape, 1)).astype(int)
+        eighths = np.maximum(1 - np.abs(np.arange(1, 9) - 8 * shares[:, None]), 0)
+        light = light * (1 - (smoke.cover[*cells.T] * eighths).sum(1, keepdims=True))
+    _draw(np.ascontiguousarray(embers.ends - corner), embers.widths, light, embers.boxes - corner, shares, reach, out)
