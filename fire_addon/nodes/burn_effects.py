@@ -4,9 +4,25 @@ from .builder import Group, geometry_group
 from .burn_instances import FireInputs, embers_group, emitter, flames_group, haze_group, smoke_group
 from .burn_spares import INSTANCED
 from .fields import VECTOR, managed, named, point_count, sample, store, switch
+from .layer_quads import has_layout
+from .sockets import Socket
+
+SIMULATED_LAYOUT, SIMULATED_FRAME = "Simulated Layout", "Simulated Frame"
+SIMULATED_FROM, SIMULATED_UNTIL, NEEDS_PICTURES = "Simulated From", "Simulated Until", "Needs Pictures"
 
 
-@geometry_group("Fire Effects", revision=3)
+def _is_simulated(g: Group) -> Socket:
+    """Whether a simulation shows this frame in place of the cards."""
+    layout = managed(g, "Image", SIMULATED_LAYOUT, "The sequence that has a file for each frame with pictures")
+    frame = managed(g, "Int", SIMULATED_FRAME, "The number of the simulation's files for this frame")
+    start = managed(g, "Int", SIMULATED_FROM, "The first frame that a simulation may show")
+    stop = managed(g, "Int", SIMULATED_UNTIL, "The frame after its last")
+    needs_pictures = managed(g, "Bool", NEEDS_PICTURES, "Whether it shows only the frames that have pictures", False)
+    is_there = switch(g, "BOOLEAN", needs_pictures, True, has_layout(g, layout, frame))
+    return switch(g, "BOOLEAN", (frame > start - 0.5) * (frame < stop), False, is_there)
+
+
+@geometry_group("Fire Effects", revision=4)
 def burn_effects(g: Group) -> None:
     """The flames, smoke, embers and heat haze of one burnable object. Its settings are in the sidebar's Fire tab."""
     emitters = g.input("Geometry", "Geometry", "The emitters")
@@ -61,4 +77,4 @@ def burn_effects(g: Group) -> None:
     placed = g.node("FunctionNodeMatrixMultiply", to_local, g.node("GeometryNodeInstanceTransform"))
     effects = g.node("GeometryNodeSetInstanceTransform", g.node("GeometryNodeJoinGeometry", parts), Transform=placed)
     effects = switch(g, "GEOMETRY", point_count(g, surface) * point_count(g, emitters) > 0, None, effects)
-    g.output("Geometry", "The instances at the current frame", effects)
+    g.output("Geometry", "The instances at the current frame", switch(g, "GEOMETRY", _is_simulated(g), effects, None))

@@ -8,7 +8,8 @@ import bpy
 
 from .fire_stamps import FIRE, FOOTAGE
 from .sheet_records import has_record
-from .stamps import is_ours
+from .simulation.display_parts import DISPLAY_KIND
+from .stamps import is_ours, kind_of
 
 _STAMP_KEYS = {FIRE: ("folder", "directory"), FOOTAGE: ("folder", "source")}
 
@@ -48,6 +49,9 @@ def _paths_of(data: bpy.types.ID) -> Iterator[StoredPath]:
     elif isinstance(data, bpy.types.Volume) and is_ours(data, "volume"):
         write = functools.partial(setattr, data, "filepath")
         yield StoredPath((data.session_uid, "filepath"), data.filepath, write, is_blenders=True, is_bake=True)
+    elif isinstance(data, bpy.types.Image | bpy.types.Volume) and kind_of(data) == DISPLAY_KIND:
+        write = functools.partial(setattr, data, "filepath")
+        yield StoredPath((data.session_uid, "filepath"), data.filepath, write, is_blenders=True)
     elif isinstance(data, bpy.types.Object | bpy.types.Scene) and data.is_property_set("fire"):
         yield from _in_group(data.session_uid, data.fire)  # type: ignore[union-attr]
     if isinstance(data, bpy.types.Object):

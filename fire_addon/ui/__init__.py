@@ -7,7 +7,7 @@ Each feature package lists its CLASSES and the SCENE_PROPERTIES that it adds to 
 import bpy
 
 from ..scene.services import stop_worker
-from . import burning, export, flames, importing, material_edits, shaders, upgrading, upkeep, visibility
+from . import burning, export, flames, importing, material_edits, shaders, upgrading, upkeep, visibility, volume_paths
 from .events import listen, stop_listening
 
 FEATURES = flames, burning, shaders, export
@@ -29,6 +29,7 @@ def register() -> None:
     material_edits.attach()
     for feature in FEATURES:
         feature.attach()
+    listen(volume_paths.HANDLERS)
     visibility.attach()
     upkeep.attach()
 
@@ -36,6 +37,7 @@ def register() -> None:
 def unregister() -> None:
     upkeep.detach()
     visibility.detach()
+    stop_listening(volume_paths.HANDLERS)
     for feature in reversed(FEATURES):
         feature.detach()
     material_edits.detach()

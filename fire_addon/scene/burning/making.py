@@ -15,11 +15,11 @@ from ..modifiers import add_modifier, modifier_of, object_input, update_inputs
 from ..stamps import kind_of, stamp
 from .burnable import fire_modifier, is_editable
 from .homes import forget_homes
+from .lamp_keys import LAMP_COLOUR
 from .motion_sources import world_matrix
 from .parts import BURN_INPUTS, LAMP_SLOTS, is_unshared, listed_lamps, owner_of
 from .properties import assign, object_fire
 
-_LAMP_COLOUR = (1.0, 0.35, 0.04)
 _LAMP_RADIUS = 0.1  # until the first solve
 
 
@@ -38,7 +38,7 @@ def _new_flames(obj: bpy.types.Object) -> bpy.types.Object:
 
 
 def _new_lamp() -> bpy.types.Object:
-    lamp = stamp(new_lamp("Fire Light", _LAMP_COLOUR, _LAMP_RADIUS), "lamp")
+    lamp = stamp(new_lamp("Fire Light", LAMP_COLOUR, _LAMP_RADIUS), "lamp")
     cast(bpy.types.PointLight, lamp.data).energy = 0
     return lamp
 

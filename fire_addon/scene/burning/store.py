@@ -13,14 +13,13 @@ from ...nodes.burn_instances import emitter
 from ...nodes.burn_surface import OVERLAY, solved
 from ...settings.materials import NEVER
 from ...worker.results import SolvedBody, SolvedLamp
-from .. import compat
 from ..access import mesh_of, present
 from ..arrays import write_attribute
-from ..lamps import fill_curve
 from ..modifiers import modifier_of, update_inputs
 from ..stamps import set_unless_edited
 from .burnable import Burnable
 from .digests import digest_of
+from .lamp_keys import note_parent_path, overwrite_curves, weave
 from .meshes import Mesh, most_faces
 from .motion_sources import world_matrix
 from .pacing import Steps
@@ -130,27 +129,16 @@ def store_flames(obj: bpy.types.Object, mesh: Mesh, result: SolvedBody, metres: 
     assign(object_fire(flames), result=digest_of(inputs))
 
 
-def _overwrite_curves(data: bpy.types.ID, path: str, frames: np.ndarray, values: np.ndarray) -> None:
-    """`values` is of (frames, components)."""
-    action, digest = present(present(compat.animation_of(data)).action), digest_of(frames, values)
-    if action.get(RESULT) != digest:
-        for curve in compat.curves_of(data):
-            if curve.data_path == path:
-                fill_curve(curve, frames, values[:, curve.array_index])
-        action[RESULT] = digest
-        action.update_tag()
-
-
 def _darken(lamp: bpy.types.Object) -> None:
-    _overwrite_curves(present(lamp.data), "energy", np.zeros(1), np.zeros((1, 1)))
+    overwrite_curves(present(lamp.data), "energy", np.zeros(1), np.zeros((1, 1)))
 
 
 def _store_lamp(lamp: bpy.types.Object, result: SolvedLamp, to_parent: np.ndarray, metres: float) -> None:
     """`to_parent` is one matrix, or one for each key."""
     light, frames, radius = cast(bpy.types.Light, lamp.data), result["frames"], result["radius"] / metres
     places = (to_parent @ np.insert(result["places"] / metres, 3, 1, axis=1)[..., None])[:, :3, 0]
-    _overwrite_curves(light, "energy", frames, result["watts"][:, None] / metres**2)
-    _overwrite_curves(lamp, "location", frames, places)
+    overwrite_curves(light, "energy", frames, result["watts"][:, None] / metres**2)
+    overwrite_curves(lamp, "location", frames, places)
     if light.get(RESULT) != digest_of(radius):
         for name, value in ("shadow_soft_size", radius), ("shadow_maximum_resolution", radius / 12):
             if hasattr(light, name):  # The user may have made it another kind of lamp.
@@ -176,11 +164,14 @@ def store_lamps(
             _cancel_parent(lamp, path[0])
             nearest = np.interp(result["frames"], frames[: len(path)], np.arange(len(path))).round().astype(int)
             above = path[nearest] @ np.array(lamp.matrix_parent_inverse)
+            note_parent_path(lamp, frames[: len(path)], path @ np.array(lamp.matrix_parent_inverse))
         elif lamp.parent:
             above = np.array(world_matrix(lamp.parent) @ lamp.matrix_parent_inverse)
         _store_lamp(lamp, result, np.linalg.pinv(above), metres)
     for lamp in lamps[len(results) :]:
         _darken(lamp)
+    for lamp in lamps:
+        weave(lamp)
 
 
 def clear_burn(obj: bpy.types.Object) -> None:
@@ -188,4 +179,5 @@ def clear_burn(obj: bpy.types.Object) -> None:
         _overwrite_points(part, {}, "")
     for lamp in lamps_of(obj):
         _darken(lamp)
+        weave(lamp)
     assign(object_fire(obj), result="")

@@ -1,0 +1,48 @@
+"""Shades the Camera display's quads: each adds its light, and dims what lies behind it."""
+
+from .builder import Group, shader_group
+from .layer_quads import ASIDE, EYE, FACING, LAYER, LENS, MIRRORED, OTHER_VIEW, ROLE, SAME_VIEW
+from .sockets import Socket
+
+_MISSING = 1, 0, 1  # the colour of an image that Blender cannot find
+
+
+def _of_quad(g: Group, name: str) -> Socket:
+    return g.attribute(name, "INSTANCER")["Vector"]
+
+
+def _is_camera_like(g: Group, geometry: Socket) -> Socket:
+    """1 for a ray that runs as one of the camera's own does, also past a window's glass."""
+    eye, lens = _of_quad(g, EYE), _of_quad(g, LENS)
+    to_eye = eye - geometry["Position"] * (1 - lens.x)
+    miss = to_eye.cross(geometry["Incoming"]).math("LENGTH")["Value"] - lens.y * (1 - lens.x)
+    return (miss / to_eye.math("LENGTH")["Value"]).remap(SAME_VIEW, OTHER_VIEW, 1, 0, smooth=True)
+
+
+def _slice_weight(geometry: Socket) -> Socket:
+    """Three stacks share a ray by its direction, and its way through a slice is longer at a slant."""
+    squares = geometry["Incoming"] * geometry["Incoming"]
+    facing = abs(geometry["Incoming"].math("DOT_PRODUCT", geometry["True Normal"])["Value"])
+    return facing**3 / squares.math("DOT_PRODUCT", squares)["Value"]
+
+
+def _weight(g: Group, role: Socket) -> Socket:
+    geometry, path = g.node("ShaderNodeNewGeometry"), g.node("ShaderNodeLightPath")
+    is_direct, like_camera = path["Is Camera Ray"], _is_camera_like(g, geometry)
+    of_layer = like_camera.at_least((role > FACING - 0.5) * is_direct)
+    aside, mirrored = (1 - like_camera) * is_direct, 1 - like_camera * path["Is Transmission Ray"]
+    of_slice = g.mix(role > (MIRRORED + ASIDE) / 2, mirrored, aside) * _slice_weight(geometry)
+    return g.mix(role > LAYER - 0.5, of_slice, of_layer) * (path["Diffuse Depth"] < 0.5)
+
+
+@shader_group("Fire Layer Light", revision=1)
+def layer_light(g: Group) -> None:
+    """Shows a simulation's layers to the camera, and its slices to mirrors and to other views."""
+    colour = g.colour("Color", "The light that the quad adds, from the atlas")
+    alpha = g.factor("Alpha", "How much the quad dims what lies behind it, from the atlas", 0)
+    role = g.attribute(ROLE, "INSTANCER")
+    weight = _weight(g, role) * (colour.math("DISTANCE", _MISSING)["Value"] > 1e-4)
+    through = (1 - alpha).at_least(1e-6) ** weight
+    light = g.node("ShaderNodeEmission", Color=colour, Strength=weight)
+    shader = g.node("ShaderNodeAddShader", light, g.node("ShaderNodeBsdfTransparent", through))
+    g.output("Shader", "The quad over what lies behind it", shader)

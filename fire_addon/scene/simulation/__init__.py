@@ -1,0 +1,1 @@
+"""Simulate Flames: reads a scene for a simulation, and shows the result."""
