@@ -24,7 +24,9 @@ class SimulationSettings:
         0, "Cell Size", "The finest detail of the air's motion. 0 chooses one", 0, 40, "m", (0, 0.4)
     )
     turbulence: float = number(1, "Turbulence", "How much flames and smoke curl and tear", 0, 3, "", (0, 2))
-    smoke_seconds: float = number(4, "Smoke Life", "How long smoke takes to clear", 0.1, 60, "s", (1, 10))
+    smoke_height: float = number(
+        5, "Smoke Height", "About how far smoke rises before it clears, in flame heights", 1, 20, "", (2, 10)
+    )
     seed: int = integer(0, "Seed", "Picks another fire of the same kind", 0, 1_000_000)
 
 

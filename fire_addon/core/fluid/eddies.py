@@ -1,5 +1,6 @@
 """Swirls finer than the gas's cells, which rise with the flame and repeat with the loop."""
 
+import functools
 import math
 from typing import NamedTuple
 
@@ -25,6 +26,7 @@ class EddyLayers(NamedTuple):
     weights: np.ndarray  # (2,): their sum has unit noise
 
 
+@functools.lru_cache(2)  # A domain that follows its fire is made again and again.
 def _noise(model: EddyModel, metres: float, side: int) -> np.ndarray:
     """Curl noise and scalar noise. The same waves at any `side`, as far as they fit."""
     numbers = np.arange(-_WAVES, _WAVES + 1)
@@ -56,6 +58,7 @@ class Eddies:
         self._noise, steps = _noise(model, EDDY_CELLS * domain.cell, self._side), model.life / clock.step_seconds
         self._lives = max(1, round(clock.period / steps)) if clock.period else 0
         self._steps = clock.period / self._lives if clock.period else steps
+        self.anchor = 0, 0, 0  # the voxel of a larger lattice at which this one starts
         self._rise = model.rise * clock.step_seconds * self._steps / lattice.voxel
 
     def at(self, step: int) -> EddyLayers:
@@ -63,7 +66,7 @@ class Eddies:
         for layer in 0, 1:
             generation, age = divmod(self._clock.phase(step) / self._steps + 0.5 * layer, 1)
             random = np.random.default_rng([self._model.seed, 1 + layer, int(generation) % (self._lives or 1 << 31)])
-            shifts[layer] = np.round(random.random(3) * self._side - (0, 0, self._rise * age)) % self._side
+            shifts[layer] = (np.round(random.random(3) * self._side - (0, 0, self._rise * age)) + self.anchor) % self._side
             weights[layer] = math.sin(math.pi * age) / _UNIT
         return EddyLayers(self._noise, shifts, weights)
 

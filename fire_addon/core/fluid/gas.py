@@ -3,7 +3,7 @@
 import dataclasses
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -34,6 +34,11 @@ class Flow(NamedTuple):
     air: float  # scales the rate at which fuel burns: 0 to 2
 
 
+class Heater(Protocol):
+    def feed(self, heat: np.ndarray, expansion: np.ndarray, seconds: float) -> None:
+        """Both are fields with ghosts."""
+
+
 def _updraught(domain: Domain, triangles: np.ndarray, encloses: np.ndarray, floor: float) -> np.ndarray:
     """A unit flow up through the floor, which goes round the obstacles without compressing. At the cells' centres."""
     porous = dataclasses.replace(domain, ground=False)
@@ -59,10 +64,10 @@ class Gas:
         self.domain, self.clock, self.model = domain, clock, model
         self.seconds, self._emitters, self._surfaces = clock.step_seconds / clock.gas_substeps, emitters, surfaces
         self.state, self._advected, self._curl, self._centred = (domain.field(4) for _ in range(4))
-        self._forces, self._wind, self._last_wind = forces, domain.field(3), domain.field(3)
+        self._forces, self.wind, self._last_wind = forces, domain.field(3), domain.field(3)
         self.expansion, self._keep, self._axes = domain.field(), self._plan_drag(), domain.axes()
         self._beds = [HotBed(emitter, domain, model.bed) for emitter in emitters if emitter.bed_bounds()]
-        self.projection = Projection(domain, model.lightness, model.tolerance)
+        self.projection = Projection(domain, model.lightness, model.tolerance, model.most_iterations)
         self.walls: Walls | None = None
         self._is_new = True
         self._updraught = np.array([0, 0, 1], np.float32).reshape(3, 1, 1, 1)
@@ -75,21 +80,21 @@ class Gas:
         keep = self.domain.field(1)
         interior(keep)[:] = np.exp(-self.seconds * (self.model.drag + self.model.edge_drag * (1 - inside)))
         interior(keep)[..., 0] *= math.exp(-self.seconds * self.model.floor_drag * self.domain.ground)
-        self._fill_ghosts(keep)
+        self.fill_ghosts(keep)
         return keep
 
-    def _fill_ghosts(self, field: np.ndarray, projected: bool = False) -> None:
+    def fill_ghosts(self, field: np.ndarray, projected: bool = False) -> None:
         kernels.fill_ghosts(field, self.domain.ground, self.domain.wraps, projected)
 
     def _blow(self, time: float) -> None:
-        self._wind, self._last_wind = self._last_wind, self._wind
-        for axis, wind in enumerate(interior(self._wind)):
+        self.wind, self._last_wind = self._last_wind, self.wind
+        for axis, wind in enumerate(interior(self.wind)):
             x, y, z = np.ix_(*(at - 0.5 * self.domain.cell * (other == axis) for other, at in enumerate(self._axes)))
             speed = sum(np.asarray(force(x, y, z, time)[axis]) for force in self._forces)
             wind[:] = speed * (self.seconds / self.domain.cell)
         if self._is_new:  # The air has been blowing for a while.
-            self.state[:HEAT] = self._last_wind[:] = self._wind
-            self._fill_ghosts(self.state)
+            self.state[:HEAT] = self._last_wind[:] = self.wind
+            self.fill_ghosts(self.state)
 
     def _place_obstacles(self, surfaces: Surfaces, time: float) -> None:
         now, seconds = surfaces.at(time), self.clock.frame_seconds / self.clock.steps_per_frame
@@ -114,16 +119,16 @@ class Gas:
         scaled[:, EXPANSION] *= self.seconds
         return scaled
 
-    def _substep(self, parcels: np.ndarray, last_wind: np.ndarray) -> None:
+    def _substep(self, heaters: Sequence[Heater], parcels: np.ndarray, last_wind: np.ndarray) -> None:
         state, advected, model, seconds, cell = self.state, self._advected, self.model, self.seconds, self.domain.cell
         across_threads(kernels.advect, state, advected, self.domain.wraps, share=0.5)
         if self.walls:
             self.walls.keep_heat_apart(state, advected)
-        for bed in self._beds:
-            bed.feed(advected[HEAT], self.expansion, seconds)
+        for heater in heaters:
+            heater.feed(advected[HEAT], self.expansion, seconds)
         if len(parcels):
             kernels.stamp_parcels(advected, self.expansion, parcels)
-        self._fill_ghosts(advected)
+        self.fill_ghosts(advected)
         across_threads(kernels.vorticity, advected, self._curl, share=0.5)
         lift, confinement = (
             model.lightness * model.gravity * seconds**2 / cell,
@@ -137,12 +142,12 @@ class Gas:
             math.exp(-model.cooling * seconds),
         )
         across_threads(
-            kernels.apply_forces, advected, self._curl, self._wind, last_wind, self._keep, viscosity, keep_heat, state,
+            kernels.apply_forces, advected, self._curl, self.wind, last_wind, self._keep, viscosity, keep_heat, state,
             share=0.5,
         )  # fmt: skip
-        self._fill_ghosts(state)
+        self.fill_ghosts(state)
         self.projection.project(state, self.expansion, self.walls)
-        self._fill_ghosts(state, projected=True)
+        self.fill_ghosts(state, projected=True)
 
     def step(self, number: int) -> Flow:
         time = self.clock.time(number)
@@ -153,16 +158,20 @@ class Gas:
         for bed in self._beds:
             bed.open(time)
         thrown, self._is_new = self._parcels(time), False
-        parcels = self._in_cells(np.concatenate([new_parcels(0), *thrown]))
+        flow = self.advance(self._beds, self._in_cells(np.concatenate([new_parcels(0), *thrown])), self._last_wind)
+        flow[:HEAT] += self._updraught * np.float32(self.model.slip * self.clock.step_seconds / self.domain.cell)
+        kernels.fill_ghosts(flow, False, self.domain.wraps, False)
+        air = [bed.air(self.state[HEAT], self.clock.step_seconds) for bed in self._beds]
+        return Flow(flow, thrown, sum(air) / len(air) if air else 1.0)
+
+    def advance(self, heaters: Sequence[Heater], parcels: np.ndarray, last_wind: np.ndarray) -> np.ndarray:
+        """The substeps of one step, among the `walls` and in the `wind` that are set. Gives a `Flow`'s field."""
         self.expansion.fill(0)
         for substep in range(self.clock.gas_substeps):
-            self._substep(parcels, self._wind if substep else self._last_wind)
+            self._substep(heaters, parcels, self.wind if substep else last_wind)
             kernels.add_centred(self.state, self.model.follow, self._centred, substep == 0)
         kernels.fill_ghosts(self._centred, False, self.domain.wraps, False)
         flow = self.domain.field(4)
         flow[HEAT] = self._centred[HEAT]
         across_threads(kernels.trace_back, self._centred, flow, self.domain.wraps, share=0.5)
-        flow[:HEAT] += self._updraught * np.float32(self.model.slip * self.clock.step_seconds / self.domain.cell)
-        kernels.fill_ghosts(flow, False, self.domain.wraps, False)
-        air = [bed.air(self.state[HEAT], self.clock.step_seconds) for bed in self._beds]
-        return Flow(flow, thrown, sum(air) / len(air) if air else 1.0)
+        return flow

@@ -33,6 +33,7 @@ class GasModel:
     slip: float = 0  # m/s that they rise besides
     slip_from: float = 0  # metres of height. Obstacles below it are a floor, through which that updraught comes
     tolerance: float = 1e-3  # among obstacles: the share of its volume that a cell may gain or lose in a step
+    most_iterations: int = 200  # to get there. What they leave is mended in later steps
     bed: BedModel = BedModel()
 
 
@@ -43,6 +44,7 @@ class Decay:
     mixing: float = 0  # share that goes in a second
     loss: float = 0  # amount that goes in a second
     loss_per_climb: float = 0  # amount that goes in a metre of rise: so fast gas makes no taller a flame than slow gas
+    varies: bool = False  # from place to place: the flow's last channel scales it, in place of holding heat
     room: Bounds | None = None  # it fades toward the sides and top of this; by default, the domain
     margin: float = 0  # metres below the top at which that fading starts
     edge_loss: float = 0  # amount that goes in a second, near the edge

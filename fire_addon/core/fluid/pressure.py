@@ -90,9 +90,10 @@ def _dot(field: np.ndarray, values: np.ndarray) -> float:
 class Projection:
     """`lightness` is how much lighter gas at a heat of 1 is: the air's density over its own, less 1."""
 
-    def __init__(self, domain: Domain, lightness: float, tolerance: float) -> None:
+    def __init__(self, domain: Domain, lightness: float, tolerance: float, most_iterations: int = _MOST_ITERATIONS) -> None:
+        self._most_iterations = most_iterations
         self._domain, self._poisson, self._lightness, self._tolerance = domain, Poisson(domain), lightness, tolerance
-        self._pressure, self._correction, self._mobility = domain.field(), domain.field(), domain.field(3)
+        self.pressure, self._correction, self._mobility = domain.field(), domain.field(), domain.field(3)
         self._residual, self.iterations = aligned_empty(domain.shape), 0
 
     def project(self, state: np.ndarray, expansion: np.ndarray, walls: Walls | None) -> None:
@@ -102,17 +103,17 @@ class Projection:
             walls.impose(state)
             self._mobility *= walls.is_open
         divergence(state, expansion, self._residual)
-        _laplacian(self._pressure, self._mobility, -1.0, 1.0, self._residual)
+        _laplacian(self.pressure, self._mobility, -1.0, 1.0, self._residual)
         if walls:
             walls.balance(self._residual)
             self._conjugate_gradients()
-            _subtract_gradient(state, self._mobility, self._pressure, self._correction)
+            _subtract_gradient(state, self._mobility, self.pressure, self._correction)
         else:
             self._correct(state)
 
     def _correct(self, state: np.ndarray) -> None:
         """The last correction is applied as if all gas were air, so that exactly no divergence is left."""
-        pressure, correction, share = self._pressure, self._correction, 1 / (1 + _MEAN_HEAT * self._lightness)
+        pressure, correction, share = self.pressure, self._correction, 1 / (1 + _MEAN_HEAT * self._lightness)
         for _ in range(_CORRECTIONS if self._lightness else 0):
             self._poisson.solve(self._residual, correction)
             _add_scaled(pressure, 1.0, correction, share)
@@ -124,13 +125,13 @@ class Projection:
     def _conjugate_gradients(self) -> None:
         residual, change, (guess, direction) = self._residual, np.zeros_like(self._residual), self._domain.field(2)
         error, last_fit, self.iterations = float(np.abs(residual).max()), np.inf, 0
-        while error > self._tolerance and self.iterations < _MOST_ITERATIONS:
+        while error > self._tolerance and self.iterations < self._most_iterations:
             self._poisson.solve(residual, guess)
             fit = _dot(guess, residual)
             _add_scaled(direction, fit / last_fit, guess, 1.0)
             _laplacian(direction, self._mobility, 1.0, 0.0, change)
             if not (curvature := _dot(direction, change)) < 0:
                 break
-            _add_scaled(self._pressure, 1.0, direction, fit / curvature)
+            _add_scaled(self.pressure, 1.0, direction, fit / curvature)
             error, last_fit = _add_scaled(residual, 1.0, change, -fit / curvature), fit
             self.iterations += 1

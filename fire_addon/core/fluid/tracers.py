@@ -32,7 +32,7 @@ def lifetime(decay: Decay) -> float:
     return math.log1p(RICHEST * decay.mixing / decay.loss) / decay.mixing if decay.mixing else RICHEST / decay.loss
 
 
-def _arrays(field: SparseField) -> Bricks:
+def arrays_of(field: SparseField) -> Bricks:
     return Bricks(field.table, field.pool)
 
 
@@ -46,7 +46,7 @@ def _inwardness(domain: Domain, lattice: Lattice, decay: Decay) -> np.ndarray:
     return inward
 
 
-class _Tracer:
+class Tracer:
     """Between `advect` and `hold`, the field is open for sources to add to."""
 
     def __init__(
@@ -68,6 +68,7 @@ class _Tracer:
             eddies_in_still_gas=float(eddies.in_still_gas),
             eddies_per_speed=float(per_speed),
             wraps=domain.wraps,
+            haste=float(decay.varies / self._scale),  # Upsampling turns cells into voxels.
         )
 
     def place_obstacles(self, step: int) -> None:
@@ -79,6 +80,9 @@ class _Tracer:
             if surfaces.moves:
                 self._swept = solid_mask(self.lattice, now, surfaces.encloses, surfaces.at(time - seconds))
 
+    def place_solids(self, solids: SparseField) -> None:
+        self.solids = self._swept = solids
+
     def advect(self, step: int, flow: np.ndarray, fed: Iterable[np.ndarray], haste: float = 1) -> None:
         """`fed` holds the (count, 3) bricks that sources will add to. `haste` scales the decay."""
         before, rates, self.layers = self.field, self._rates, self.eddies.at(step)
@@ -88,14 +92,14 @@ class _Tracer:
         wanted = find_bricks(
             flow, self._splines.cells, self._scale, rates.eddy_push, before.table, self._extents, rates.wraps
         )
-        if self._surfaces:
+        if len(self.solids.pool) > 1:
             wanted |= before.table > 0
         for bricks in fed:
             wanted[tuple(bricks.T)] = True
         self.field = SparseField.allocate(self.lattice, wanted)
         across_threads(
-            transport.advect, np.ascontiguousarray(np.argwhere(wanted)), _arrays(before), self._extents,
-            _arrays(self._swept), flow, self._splines, self.layers, self._inward, rates, self.field.pool, parts_each=10,
+            transport.advect, np.ascontiguousarray(np.argwhere(wanted)), arrays_of(before), self._extents,
+            arrays_of(self._swept), flow, self._splines, self.layers, self._inward, rates, self.field.pool, parts_each=10,
             scratch=transport.new_scratch,
         )  # fmt: skip
 
@@ -106,7 +110,7 @@ class _Tracer:
         return field
 
 
-class Fuel(_Tracer):
+class Fuel(Tracer):
     def __init__(
         self, domain: Domain, clock: Clock, physics: Physics, emitters: Sequence[Emitter], surfaces: Surfaces | None
     ) -> None:
@@ -133,13 +137,13 @@ class Fuel(_Tracer):
         self.advect(step, flow.field, fed, flow.air)
         for bricks, (emitter, source, supply) in zip(fed, given, strict=True):
             sources.feed(
-                bricks, _arrays(source), np.ascontiguousarray(supply, np.float32), float(emitter.patchiness),
-                self.layers, _arrays(self.solids), _arrays(self.field),
+                bricks, arrays_of(source), np.ascontiguousarray(supply, np.float32), float(emitter.patchiness),
+                self.layers, arrays_of(self.solids), arrays_of(self.field),
             )  # fmt: skip
         return self.field
 
 
-class Soot(_Tracer):
+class Soot(Tracer):
     def __init__(self, domain: Domain, clock: Clock, model: SootModel, surfaces: Surfaces | None) -> None:
         super().__init__(domain, domain.soot_lattice, clock, model.decay, model.eddies, surfaces)
         heights, self._coarsening = domain.fuel_lattice.axes()[2], domain.soot_coarsening
@@ -150,6 +154,6 @@ class Soot(_Tracer):
         self.place_obstacles(step)
         burning = fuel.live()
         self.advect(step, flow, [burning // self._coarsening])
-        solids, soot = _arrays(self.solids), _arrays(self.field)
-        sources.make_soot(burning, _arrays(fuel), self._yields, self._coarsening, solids, soot)
+        solids, soot = arrays_of(self.solids), arrays_of(self.field)
+        sources.make_soot(burning, arrays_of(fuel), self._yields, self._coarsening, solids, soot)
         return self.field

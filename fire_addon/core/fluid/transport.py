@@ -30,7 +30,8 @@ from .solids import free_share, is_solid, sample_beside
 from .upsampling import SCRATCH, Splines, upsample
 
 RICHEST = 1.5  # Values are held below this, which bounds their life.
-_CLIMB = 3 * BRICK_VOXELS  # in a brick's places: after x, y and z, the voxels that each has risen
+# In a brick's places, after x, y and z: what scales the decay, and the voxels that each has risen.
+_HASTE, _CLIMB = 3 * BRICK_VOXELS, 4 * BRICK_VOXELS
 
 
 class Bricks(NamedTuple):
@@ -52,6 +53,7 @@ class Rates(NamedTuple):
     eddies_in_still_gas: float
     eddies_per_speed: float
     wraps: bool
+    haste: float  # for each unit of the flow's last channel; 0 if the decay is the same everywhere
 
 
 @inline
@@ -130,10 +132,11 @@ def _decay(brick: Index, places: np.ndarray, inward: np.ndarray, rates: Rates, o
         for j in range(BRICK):
             at, outside = (i * BRICK + j) * WIDTH, 1 - inward_xz * broadcast(inward, inward.shape[1] + brick[1] + j)
             outside *= outside
-            lost = (
-                loss + load(places, at + _CLIMB) * per_climb + outside * (gentle + outside * outside * outside * steep)
-            )
-            store(out, start + at, maximum(minimum(load(out, start + at), RICHEST) * keep - lost, 0))
+            value, lost = minimum(load(out, start + at), RICHEST), loss + load(places, at + _CLIMB) * per_climb
+            if rates.haste:
+                lost += (lost + value * (1 - keep)) * (load(places, at + _HASTE) * rates.haste - 1)
+            lost += outside * (gentle + outside * outside * outside * steep)
+            store(out, start + at, maximum(value * keep - lost, 0))
 
 
 @inline
@@ -160,7 +163,7 @@ def _sample(
 
 
 def new_scratch() -> tuple[np.ndarray, ...]:
-    return aligned_empty((SCRATCH,)), aligned_empty((4, BRICK, BRICK, BRICK)), aligned_empty((WINDOW**3,))
+    return aligned_empty((SCRATCH,)), aligned_empty((5, BRICK, BRICK, BRICK)), aligned_empty((WINDOW**3,))
 
 
 @lean_kernel
@@ -198,4 +201,6 @@ def advect(
         _sample(places, low, high, not is_hemmed, window, out, start)
         if is_hemmed:
             _among_solids(field, solids, brick, places, wraps, out, start)
+        if rates.haste:
+            upsample(flow, 3, splines, x, y, z, scratch, places)
         _decay(brick, places, inward, rates, out, start)

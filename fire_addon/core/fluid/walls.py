@@ -3,10 +3,10 @@
 import numpy as np
 
 from ..jit import inline, kernel
-from ..sparse import grown
+from ..sparse import Index, grown
 from .domain import GHOSTS, Domain, interior
 from .gas_kernels import HEAT
-from .meshes import connected_parts, crossings, inside
+from .meshes import crossings, inside
 
 
 class Walls:
@@ -15,13 +15,16 @@ class Walls:
     def __init__(self, domain: Domain, triangles: np.ndarray, velocities: np.ndarray, encloses: np.ndarray) -> None:
         """`velocities` are those of the corners, in cells per step."""
         places, self.is_open, velocity = domain.lattice(1).places(triangles), domain.field(3) + 1, domain.field(3)
-        self.solid = inside(places[encloses], domain.shape)
+        self._has_solid = bool(encloses.any())
+        self.solid = inside(places[encloses], domain.shape) if self._has_solid else np.zeros(domain.shape, bool)
         for axis in range(3):
             found = crossings(places, axis, domain.shape)
             found = found[(found[:, axis] > -1) & (found[:, axis] <= domain.shape[axis])]
             faces = axis, *(np.ceil(found[:, :3]).astype(int) + GHOSTS).T
             weights = np.column_stack([1 - found[:, 5:].sum(1), found[:, 5:]])
             self.is_open[faces], velocity[faces] = 0, (velocities[found[:, 4].astype(int), :, axis] * weights).sum(1)
+            if not self._has_solid:
+                continue
             # Within a solid, faces move like the last surface before them, or samples beside it would lag.
             crossed = (self.is_open[axis] == 0) * np.indices(velocity.shape[1:], sparse=True)[axis]
             velocity[axis] = np.take_along_axis(velocity[axis], np.maximum.accumulate(crossed, axis), axis)
@@ -34,28 +37,15 @@ class Walls:
             velocity[0, -GHOSTS] = velocity[0, GHOSTS]
         self._shut = np.flatnonzero(self.is_open == 0)
         self._velocity, self._wraps = velocity.ravel()[self._shut], domain.wraps
-        self._sealed, self._rooms = self._find_rooms(domain)
+        rooms = _find_rooms(self.is_open, domain.shape, domain.wraps)
+        self._sealed = np.flatnonzero(rooms)
+        self._rooms = np.unique(rooms[self._sealed], return_inverse=True)[1]
         self._near = grown(grown((self.is_open == 0).any(0)))  # as far as a cubic sample reaches
 
     def _faces(self, axis: int, side: int) -> np.ndarray:
         """A view of each cell's low or high face along an axis."""
         start = GHOSTS + side * np.eye(3, dtype=int)[axis]
         return self.is_open[axis][tuple(map(slice, start, start + self.solid.shape))]
-
-    def _find_rooms(self, domain: Domain) -> tuple[np.ndarray, np.ndarray]:
-        """The cells with no way to the open air, and the number of the room that each is in."""
-        numbers = np.pad(np.arange(1, self.solid.size + 1).reshape(domain.shape), 1)  # 0 is the open air
-        if domain.wraps:
-            numbers[0], numbers[-1] = numbers[-2], numbers[1]
-        cells, pairs = numbers[1:-1, 1:-1, 1:-1], []
-        for axis in range(3):
-            for side in 0, 1:
-                beyond = np.roll(numbers, 1 - 2 * side, axis)[1:-1, 1:-1, 1:-1]
-                joined = (self._faces(axis, side) > 0) & ((beyond == 0) | (side == 0))
-                pairs.append(np.column_stack([cells[joined], beyond[joined]]))
-        rooms = connected_parts(self.solid.size + 1, np.concatenate(pairs))[1:]
-        sealed = np.flatnonzero(rooms)
-        return sealed, np.unique(rooms[sealed], return_inverse=True)[1]
 
     def impose(self, state: np.ndarray) -> None:
         """Shut faces move with their wall."""
@@ -71,7 +61,37 @@ class Walls:
     def keep_heat_apart(self, before: np.ndarray, after: np.ndarray) -> None:
         """Advect the heat again where its way, or its sample, met a wall."""
         _advect_heat(before, self.is_open, self._near, self._wraps, after[HEAT])
-        interior(after[HEAT])[self.solid] = 0
+        if self._has_solid:
+            interior(after[HEAT])[self.solid] = 0
+
+
+@inline
+def _join(roots: np.ndarray, first: int, second: int) -> None:
+    while roots[first] != first:
+        roots[first] = first = roots[roots[first]]
+    while roots[second] != second:
+        roots[second] = second = roots[roots[second]]
+    roots[max(first, second)] = min(first, second)
+
+
+@kernel
+def _find_rooms(is_open: np.ndarray, shape: Index, wraps: bool) -> np.ndarray:
+    """For each cell, flat: the number of the room that it is shut in, or 0 if it has a way to the open air."""
+    roots, strides, cell = np.arange(shape[0] * shape[1] * shape[2] + 1), (shape[1] * shape[2], shape[2], 1), 0
+    for x in range(shape[0]):
+        for y in range(shape[1]):
+            for z in range(shape[2]):
+                cell += 1
+                for axis, at in enumerate((x, y, z)):
+                    if _passes(is_open, axis, x + GHOSTS, y + GHOSTS, z + GHOSTS, -1):
+                        beyond = cell + (shape[0] - 1) * strides[0] if wraps and axis == 0 else 0
+                        _join(roots, cell, cell - strides[axis] if at else beyond)
+                    is_last = at == shape[axis] - 1 and not (wraps and axis == 0)
+                    if is_last and _passes(is_open, axis, x + GHOSTS, y + GHOSTS, z + GHOSTS, 1):
+                        _join(roots, cell, 0)
+    for index in range(len(roots)):
+        roots[index] = roots[roots[index]]
+    return roots[1:]
 
 
 @inline

@@ -79,7 +79,7 @@ class GridMaker:
         self._splines, self._cells = plan_splines(domain, domain.fuel_lattice), domain.lattice(1)
 
     def grids(self, frame: VolumeFrame, luminosity: Luminosity) -> tuple[VoxelGrid, ...]:
-        grids = self._light(frame.fuel, luminosity)
+        grids = self.light(frame.fuel, luminosity)
         if soot := frame.soot:
             density = np.maximum(soot.values() - np.float32(_FAINTEST_SOOT), 0) * np.float32(self._optics.extinction)
             grids.append(as_grid("density", soot.lattice, soot.live(), density))
@@ -93,7 +93,7 @@ class GridMaker:
             )
         return tuple(grids)
 
-    def _light(self, fuel: SparseField, luminosity: Luminosity) -> list[VoxelGrid]:
+    def light(self, fuel: SparseField, luminosity: Luminosity) -> list[VoxelGrid]:
         named = {"flame": luminosity.yellow} | ({} if luminosity.blue is None else {"blue": luminosity.blue})
         domain, bricks, cells = self._domain, fuel.live(), self._domain.field(len(named))
         interior(cells)[:] = np.array([*named.values()]) / domain.refine

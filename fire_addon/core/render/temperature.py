@@ -43,6 +43,12 @@ def _mean_ray_sum(light: np.ndarray, voxel: float, weight: float) -> np.ndarray:
     return _blurred(total)
 
 
+def temperatures(light: np.ndarray, voxel: float, kelvin: float) -> np.ndarray:
+    """From light per metre, as (x, y, z)."""
+    heat = _mean_ray_sum(light, voxel, _FINEST_WEIGHT)
+    return np.asarray(kelvin * (COOLEST + (HOTTEST - COOLEST) * np.minimum(heat / _HOTTEST_HEAT, 1)), np.float32)
+
+
 def _as_leaves(dense: np.ndarray, side: int) -> np.ndarray:
     """A view of shape (x, y, z, side, side, side)."""
     x, y, z = (length // side for length in dense.shape)
@@ -60,7 +66,5 @@ def temperature_grid(lights: Sequence[VoxelGrid], kelvin: float) -> VoxelGrid:
         _as_leaves(light, _HALF)[*(grid.leaves - 2 * low).T] += _halved(grid.values)
     is_near = _as_leaves(_blurred(light) > 0, BRICK)
     live = np.argwhere(is_near.any(axis=(3, 4, 5)))
-    heat = _as_leaves(_mean_ray_sum(light, voxel, _FINEST_WEIGHT), BRICK)[*live.T]
-    share = COOLEST + (HOTTEST - COOLEST) * np.minimum(heat / _HOTTEST_HEAT, 1)
-    values = (kelvin * share * is_near[*live.T]).astype(np.float32)
+    values = _as_leaves(temperatures(light, voxel, kelvin), BRICK)[*live.T] * is_near[*live.T]
     return VoxelGrid("temperature", voxel, (x, y, z), (live + low).astype(np.int32), values)

@@ -1,0 +1,96 @@
+"""Loops over the gas's cells that a scene needs besides the solver's own. Fields have ghosts unless said."""
+
+import math
+
+import numpy as np
+
+from ..cubic import sample
+from ..fluid.domain import GHOSTS
+from ..fluid.gas_kernels import HEAT, column, my_slabs, strides
+from ..jit import kernel
+from ..lanes import WIDTH, iota, load, maximum, minimum, splat, store
+
+
+@kernel
+def carry(
+    part: int, parts: int, values: np.ndarray, flow: np.ndarray, mixing: float, loss: float, varies: bool, out: np.ndarray
+) -> None:
+    """Advect (channels, x, y, z) by a `Flow`'s field. All channels lose the share `mixing`, and the first `loss` too."""
+    channel = strides(flow)[0]
+    for c in range(len(values)):
+        field = values[c]
+        for x in my_slabs(part, parts, flow):
+            for y in range(GHOSTS, flow.shape[2] - GHOSTS):
+                z = iota(GHOSTS)
+                for at in column(flow, x, y):
+                    value = sample(field, x - load(flow, at), y - load(flow, at + channel), z - load(flow, at + 2 * channel))
+                    haste = load(flow, at + HEAT * channel) if varies else splat(1)
+                    value -= (value * mixing + (1e-9 if c else loss)) * haste
+                    store(out, at + c * channel, minimum(maximum(value, 0), 2))
+                    z += WIDTH
+
+
+@kernel
+def enlarged(coarse: np.ndarray, factor: int, out: np.ndarray) -> None:
+    """Linear interpolation into a field's cells. `coarse` has no ghosts, and one more value on each side."""
+    count_x, count_y, count_z = (factor * (coarse.shape[0] - 2), factor * (coarse.shape[1] - 2), factor * (coarse.shape[2] - 2))
+    lines = np.empty((coarse.shape[0], coarse.shape[1], count_z), np.float32)
+    for z in range(count_z):
+        k, t = divmod((z + 0.5) / factor + 0.5, 1)
+        for i in range(coarse.shape[0]):
+            for j in range(coarse.shape[1]):
+                lines[i, j, z] = coarse[i, j, int(k)] * (1 - t) + coarse[i, j, int(k) + 1] * t
+    for x in range(count_x):
+        at_x, u = divmod((x + 0.5) / factor + 0.5, 1)
+        for y in range(count_y):
+            at_y, v = divmod((y + 0.5) / factor + 0.5, 1)
+            near, slab = int(at_x * coarse.shape[1] + at_y) * count_z, coarse.shape[1] * count_z
+            for z in range(0, count_z, WIDTH):
+                low = load(lines, near + z) * (1 - v) + load(lines, near + count_z + z) * v
+                high = load(lines, near + slab + z) * (1 - v) + load(lines, near + slab + count_z + z) * v
+                store(out, ((x + GHOSTS) * out.shape[1] + y + GHOSTS) * out.shape[2] + GHOSTS + z, low + (high - low) * u)
+
+
+@kernel
+def reduced(field: np.ndarray, factor: int, takes_peak: bool) -> np.ndarray:
+    """The mean, or the peak, of each cube of cells. The result has no ghosts, and no value may be negative for a peak."""
+    height = field.shape[2] - WIDTH
+    shape = (field.shape[0] - 2 * GHOSTS) // factor, (field.shape[1] - 2 * GHOSTS) // factor, height // factor
+    out, line = np.zeros(shape, np.float32), np.empty(height, np.float32)
+    for x in range(shape[0]):
+        for y in range(shape[1]):
+            for z in range(0, height, WIDTH):
+                total = splat(0)
+                for i in range(GHOSTS + x * factor, GHOSTS + (x + 1) * factor):
+                    for j in range(GHOSTS + y * factor, GHOSTS + (y + 1) * factor):
+                        value = load(field, (i * field.shape[1] + j) * field.shape[2] + GHOSTS + z)
+                        total = maximum(value, total) if takes_peak else total + value * (1 / factor**3)
+                store(line, z, total)
+            for z in range(shape[2]):
+                for k in range(z * factor, (z + 1) * factor):
+                    out[x, y, z] = max(out[x, y, z], line[k]) if takes_peak else out[x, y, z] + line[k]
+    return out
+
+
+@kernel
+def headroom(is_open: np.ndarray, cells: float) -> np.ndarray:
+    """0 just under a ceiling, and 1 from this many cells below it. `is_open` is that of the faces along z."""
+    out = np.ones(is_open.shape, np.float32)
+    for x in range(is_open.shape[0]):
+        for y in range(is_open.shape[1]):
+            free = math.inf
+            for z in range(is_open.shape[2] - 2, -1, -1):
+                free = free + 1 if is_open[x, y, z + 1] else 0.0
+                out[x, y, z] = min(free / cells, 1.0)
+    return out
+
+
+@kernel
+def warm(
+    cells: np.ndarray, supply: np.ndarray, heating: float, swelling: float, heat: np.ndarray, expansion: np.ndarray
+) -> None:
+    """`cells` are flat indices. The rates are per step, at a supply of 1."""
+    heat, expansion = heat.ravel(), expansion.ravel()
+    for index, cell in enumerate(cells):
+        heat[cell] -= math.expm1(-heating * supply[index]) * (1 - heat[cell])
+        expansion[cell] = swelling * supply[index]

@@ -1,0 +1,125 @@
+"""Fuel and soot, in the boxes that their gases have chosen."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..fluid import sources
+from ..fluid.solids import solid_mask
+from ..fluid.tracers import Tracer, arrays_of
+from ..sparse import BRICK, SparseField
+from . import voxel_kernels as kernels
+from .air import open_bounds
+from .boxes import Box
+from .burning_points import Sources
+from .gases import GasFrame, PlumeBox
+from .model import State
+from .origins import Origins
+from .paths import MeshPath, Solids
+from .plan import FirePlan
+from .recipe import Level, flame_level, plume_level
+
+_THICKNESS, _THINNEST = 0.85, 2.0  # the radius of a point's ball of fuel, in cells; and at least, in voxels
+_PATCHINESS = 0.4
+_SOOTING = 9.0  # in a life, at a Smoke of 1
+Leaves = tuple[np.ndarray, np.ndarray]  # bricks of the whole lattice, and their voxels
+
+
+class FineBox(Tracer):
+    def __init__(self, level: Level, box: Box, earlier: Sequence[Leaves]) -> None:
+        self.level, self.box, self.domain = level, box, level.domain(box)
+        super().__init__(self.domain, self.domain.fuel_lattice, level.clock, level.decay, level.eddies, None)
+        self.first_brick = np.multiply(box.low, level.refine) // BRICK
+        self.eddies.anchor, self._stamp = tuple(BRICK * self.first_brick), None
+        table, found = np.zeros(self.lattice.bricks, np.int32), [self.field.pool]
+        for leaves, values in earlier:
+            bricks = leaves - self.first_brick
+            held = Box((0, 0, 0), self.lattice.bricks).holds(bricks)
+            table[*bricks[held].T] = np.arange(np.count_nonzero(held)) + sum(map(len, found))
+            found.append(values[held])
+        self.hold(SparseField(self.lattice, table, np.concatenate(found)))
+
+    def leaves(self) -> Leaves:
+        return self.field.live() + self.first_brick, self.field.values()
+
+    def place(self, paths: Sequence[MeshPath], step: int) -> None:
+        solids = Solids(paths, open_bounds(self.level, self.box))
+        if solids.stamp != self._stamp or solids.moves:
+            (now,), self._stamp = solids.triangles((step + 1) / self.level.clock.steps_per_frame), solids.stamp
+            self.place_solids(solid_mask(self.lattice, now, np.zeros(len(now), bool)))
+
+    def splat(self, points: Sources) -> SparseField:
+        points = points.only(self.box.holds(self.level.cells(points.places) + 0.5 * points.normals) & (points.richness > 0.05))
+        radius, wanted = max(_THICKNESS * self.level.refine, _THINNEST), np.zeros(self.lattice.bricks, bool)
+        centres, spans = kernels.fit_balls(self.lattice.places(points.places), points.normals, radius, arrays_of(self.solids))
+        kernels.mark_spans(spans, wanted)
+        field = SparseField.allocate(self.lattice, wanted)
+        field.pool.fill(0)
+        kernels.splat_balls(centres, spans, points.normals, points.richness, radius, arrays_of(field))
+        return field
+
+
+class FineField:
+    def __init__(self, name: str, level: Level) -> None:
+        self._name, self.level = name, level
+        self.boxes: list[FineBox] = []
+
+    def follow(self, boxes: Sequence[Box]) -> None:
+        old = {item.box: item for item in self.boxes}
+        earlier = [item.leaves() for item in self.boxes] if set(boxes) - set(old) else []
+        self.boxes = [old.get(box) or FineBox(self.level, box, earlier) for box in boxes]
+
+    def state(self) -> State:
+        nothing = np.empty((0, 3), np.int64), np.empty((0, BRICK, BRICK, BRICK), np.float32)
+        leaves, values = map(np.concatenate, zip(nothing, *(item.leaves() for item in self.boxes), strict=True))
+        corners = np.array([(item.box.low, item.box.high) for item in self.boxes], np.int64).reshape(-1, 2, 3)
+        return {f"{self._name}_boxes": corners, f"{self._name}_leaves": leaves, f"{self._name}_values": values}
+
+    def restore(self, state: State) -> None:
+        earlier = [(state[f"{self._name}_leaves"], state[f"{self._name}_values"])]
+        self.boxes = [FineBox(self.level, Box.of(*corners), earlier) for corners in state[f"{self._name}_boxes"]]
+
+
+class FineFields:
+    def __init__(self, plan: FirePlan, origins: Origins) -> None:
+        self._plan, self._origins = plan, origins
+        self.fuel, self.soot = FineField("fuel", flame_level(plan)), FineField("soot", plume_level(plan))
+
+    def advance(self, gas: GasFrame) -> None:
+        self.fuel.follow([flame.box for flame in gas.flames])
+        for item, flame in zip(self.fuel.boxes, gas.flames, strict=True):
+            self._burn(item, gas, flame.flows)
+        if self._origins.has_smoke:
+            self.soot.follow([plume.box for plume in gas.plumes])
+            for item, plume in zip(self.soot.boxes, gas.plumes, strict=True):
+                self._smoke(item, gas, plume)
+
+    def _burn(self, item: FineBox, gas: GasFrame, flows: Sequence[np.ndarray]) -> None:
+        everywhere, steady = np.ones(np.multiply(item.lattice.bricks[:2], BRICK), np.float32), None
+        for step, (flow, moving) in enumerate(zip(flows, gas.moving, strict=True)):
+            item.place(gas.solids, step)
+            steady = steady or item.splat(gas.still)
+            given = [steady, item.splat(moving)] if len(moving.places) else [steady]
+            fed = [source.live() for source in given]
+            item.advect(gas.frame * len(flows) + step, flow, fed)
+            for bricks, source in zip(fed, given, strict=True):
+                sources.feed(
+                    bricks, arrays_of(source), everywhere, _PATCHINESS * (1 - self._plan.calmness), item.layers,
+                    arrays_of(item.solids), arrays_of(item.field),
+                )  # fmt: skip
+            item.hold(item.field)
+
+    def _smoke(self, item: FineBox, gas: GasFrame, plume: PlumeBox) -> None:
+        plan, factor, burning = self._plan, self._plan.coarsening, []
+        for fuel in self.fuel.boxes:
+            if item.box.overlap(fuel.box.coarser(factor)):
+                voxels = (fuel.field.live() + fuel.first_brick) * BRICK // factor - BRICK * item.first_brick
+                smoke = self._origins.smoke(plume.origins[:, *((voxels + BRICK // factor // 2) // plan.refine).T])
+                yields = smoke * (_SOOTING / plan.life * item.level.clock.step_seconds * (1 - 0.9 * plan.calmness))
+                burning.append((fuel.field.table[fuel.field.table != 0], voxels, fuel.field.pool, yields.astype(np.float32)))
+        for step, flow in enumerate(plume.flows):
+            item.place(gas.solids, step)
+            item.advect(gas.frame * len(plume.flows) + step, flow, [voxels // BRICK for _, voxels, _, _ in burning])
+            for slots, voxels, pool, yields in burning:
+                kernels.make_soot(slots, voxels, pool, yields, factor, arrays_of(item.solids), arrays_of(item.field))
+            item.hold(item.field)

@@ -1,0 +1,142 @@
+"""A frame of the simulation as named grids in world space, and as glows for the lamps."""
+
+import functools
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..maths import smoothstep, vector
+from ..render.grids import GridMaker
+from ..render.renderer import Luminosity, Optics
+from ..render.temperature import temperatures
+from ..sparse import BRICK, Lattice, SparseField, grown
+from ..voxel_grid import VoxelGrid
+from . import model
+from .boxes import BLOCK, Box
+from .fine_fields import FineBox, FineFields
+from .gases import FlameBox, GasFrame, PlumeBox
+from .origins import Origins
+from .plan import FirePlan
+from .voxel_kernels import add_to_cells
+
+KELVIN = 1900.0  # of a flame of middling brightness
+_LUMINOSITY = 5.0  # for each flame height of sheet
+_IN_COLD_GAS, _PER_HEAT_SQUARED = 0.4, 1.6
+_EXTINCTION = 14.0  # for each flame height, in a soot of 1
+_FAINTEST_SOOT, _FAINTEST_FUEL = 2e-3, 4e-3
+_MOST_GLOWS = 300
+
+
+def _merged(grids: Sequence[VoxelGrid]) -> VoxelGrid:
+    leaves = np.concatenate([grid.leaves for grid in grids])
+    if len(grids) == 1:
+        return grids[0]
+    if len(np.unique(leaves, axis=0)) < len(leaves):
+        return functools.reduce(VoxelGrid.plus, grids)
+    first = grids[0]
+    return VoxelGrid(first.name, first.voxel_size, first.origin, leaves, np.concatenate([grid.values for grid in grids]))
+
+
+def _cells_near(item: FineBox) -> np.ndarray:
+    """Far enough round its live bricks that no renderer blends their values with the empty grid's."""
+    bricks = (((np.arange(cells) + 0.5) * item.level.refine / BRICK).astype(int) for cells in item.box.shape)
+    near = item.field.table > 0
+    for axis, indices in enumerate(bricks):
+        near = near.take(indices, axis)
+    return grown(grown(near))
+
+
+class FrameGrids:
+    def __init__(self, plan: FirePlan, origins: Origins) -> None:
+        self._plan, self._origins = plan, origins
+
+    def _grid(self, name: str, voxel: float, leaves: np.ndarray, values: np.ndarray) -> VoxelGrid:
+        return VoxelGrid(name, voxel, vector(self._plan.origin + 0.5 * voxel), leaves.astype(np.int32), values)
+
+    def _coarse(self, name: str, cell: float, box: Box, near: np.ndarray, values: np.ndarray) -> VoxelGrid:
+        """`values` is (count,) or (count, 3), for the cells that are `near`."""
+        cells = np.argwhere(near) + np.mod(box.low, BRICK)
+        leaves = np.zeros(np.array(box.shape) // BRICK + 2, np.int32)
+        leaves[*(cells // BRICK).T] = 1
+        live = np.argwhere(leaves)
+        leaves[*live.T] = np.arange(len(live))
+        pool = np.zeros((len(live), BRICK, BRICK, BRICK, *values.shape[1:]), np.float32)
+        pool[leaves[*(cells // BRICK).T], *(cells % BRICK).T] = values
+        return self._grid(name, cell, live + np.floor_divide(box.low, BRICK), pool)
+
+    def _luminosity(self, flame: FlameBox) -> Luminosity:
+        """Soot shines far more in hot gas, and takes a while to form. Before it does, a small flame is blue."""
+        plan, calm = self._plan, self._plan.calmness
+        hot = np.minimum(flame.heat, 1) ** 2 * np.float32(_PER_HEAT_SQUARED) + np.float32(_IN_COLD_GAS)
+        young = smoothstep(0.45, 0.95, flame.fresh)
+        yellow = hot * (1 - young * np.float32(0.7 + 0.28 * calm)) * np.float32(_LUMINOSITY / plan.flame_height)
+        return Luminosity(yellow, young * np.float32(0.3 * calm * _LUMINOSITY / plan.flame_height) if calm else None)
+
+    def _flames(self, item: FineBox, flame: FlameBox) -> tuple[list[VoxelGrid], np.ndarray]:
+        plan, luminosity, near = self._plan, self._luminosity(flame), _cells_near(item)
+        lights = GridMaker(item.domain, Optics(body=model.BODY), False).light(item.field, luminosity)
+        (leaves, fuel), cells = item.leaves(), np.zeros(item.box.shape, np.float32)
+        for light in lights:
+            add_to_cells(light.leaves, light.values, plan.refine, cells)
+        fuel *= fuel > _FAINTEST_FUEL
+        kelvin = temperatures(cells, plan.cell, KELVIN)
+        coarse = {model.TEMPERATURE: kelvin, model.LUMINOSITY: luminosity.yellow, model.BLUE_LUMINOSITY: luminosity.blue}
+        grids = [self._grid(light.name, plan.voxel, leaves, light.values) for light in lights]
+        grids.append(self._grid(model.FUEL, plan.voxel, leaves, fuel))
+        grids += [self._coarse(name, plan.cell, item.box, near, values[near]) for name, values in coarse.items() if values is not None]
+        return grids, self._glows(item.box, cells, kelvin)
+
+    def _glows(self, box: Box, light: np.ndarray, kelvin: np.ndarray) -> np.ndarray:
+        plan, cells, size = self._plan, np.argwhere(light > 0), BLOCK
+        weights, places = light[*cells.T].astype(float), (cells + box.low + 0.5) * plan.cell + plan.origin
+        while True:
+            blocks, slots = np.unique((cells + box.low) // size @ (1 << 42, 1 << 21, 1), return_inverse=True)
+            if len(blocks) <= _MOST_GLOWS:
+                break
+            size *= 2
+        glows, total = np.empty((len(blocks), 6), np.float32), np.bincount(slots, weights)
+        glows[:, model.GLOW_PLACE] = np.stack([np.bincount(slots, weights * along) / total for along in places.T], 1)
+        glows[:, model.GLOW_RADIUS], glows[:, model.GLOW_LIGHT] = 0.5 * size * plan.cell, total * plan.cell**3
+        glows[:, model.GLOW_KELVIN] = np.bincount(slots, weights * kelvin[*cells.T]) / total
+        return glows
+
+    def _plume(self, plume: PlumeBox, soot: FineBox | None, fuel: Sequence[FineBox]) -> list[VoxelGrid]:
+        plan, factor, grids = self._plan, self._plan.coarsening, []
+        cell, near = factor * plan.cell, _cells_near(soot) if soot else np.zeros(plume.box.shape, bool)
+        if soot:
+            leaves, density = soot.leaves()
+            density -= np.float32(_FAINTEST_SOOT)
+            np.maximum(density, 0, out=density)
+            density *= np.float32(_EXTINCTION / plan.flame_height)
+            grids.append(self._grid(model.DENSITY, factor * plan.voxel, leaves, density))
+            grids.append(self._coarse(model.SMOKE_COLOUR, cell, plume.box, near, self._origins.colours(plume.origins[:, near])))
+        for item in fuel:
+            if plume.box.overlap(box := item.box.coarser(factor)):
+                near[box.within(plume.box)] |= _cells_near(item)[::factor, ::factor, ::factor]
+        return [*grids, self._coarse(model.VELOCITY, cell, plume.box, near, plume.velocity[:, near].T)]
+
+    def of(self, gas: GasFrame, fine: FineFields) -> tuple[tuple[VoxelGrid, ...], np.ndarray]:
+        """The grids and the glows."""
+        grids, glows = [], [np.empty((0, 6), np.float32)]
+        for item, flame in zip(fine.fuel.boxes, gas.flames, strict=True):
+            own, glow = self._flames(item, flame)
+            grids, glows = grids + own, [*glows, glow]
+        for index, plume in enumerate(gas.plumes):
+            grids += self._plume(plume, fine.soot.boxes[index] if fine.soot.boxes else None, fine.fuel.boxes)
+        if len(gas.embers):
+            grids.append(self._embers(gas.embers))
+        names = dict.fromkeys(grid.name for grid in grids)
+        merged = {name: _merged([grid for grid in grids if grid.name == name]) for name in names}
+        nothing = self._grid(model.FLAME, self._plan.voxel, np.empty((0, 3)), np.empty((0, BRICK, BRICK, BRICK), np.float32))
+        return tuple(({model.FLAME: nothing} | merged).values()), np.concatenate(glows)
+
+    def _embers(self, embers: np.ndarray) -> VoxelGrid:
+        """Each is a short streak, which holds the light of its disc."""
+        plan, shares = self._plan, np.linspace(-0.125, 0.125, 8)[:, None, None]
+        places = embers[:, model.EMBER_PLACE] + shares * plan.frame_seconds * embers[:, model.EMBER_VELOCITY]
+        voxels = np.floor((places.reshape(-1, 3) - plan.origin) / plan.voxel).astype(np.int64)
+        light = np.pi * embers[:, model.EMBER_RADIUS] ** 2 * embers[:, model.EMBER_LIGHT] / (len(shares) * plan.voxel**3)
+        _, firsts, slots = np.unique((voxels >> 3) @ (1 << 42, 1 << 21, 1), return_index=True, return_inverse=True)
+        values = np.zeros((len(firsts), BRICK, BRICK, BRICK), np.float32)
+        np.add.at(values, (slots, *(voxels & 7).T), np.tile(light, len(shares)))
+        return self._grid(model.EMBERS, plan.voxel, voxels[firsts] >> 3, values)

@@ -1,0 +1,240 @@
+"""Chooses a simulation's scale, cells, voxels and steps from the burn, and says what it will cost."""
+
+import dataclasses
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ...errors import InputError
+from ...settings.simulation import MOST_CELLS, MOST_FRAMES, MOST_TRIANGLES, MOST_VOXELS, SimulationSettings
+from ..maths import GRAVITY
+from ..timing import rise_seconds
+from .boxes import BLOCK, Margins, blocks_of, groups
+from .heat_release import PEAK_RATE, is_alight, last_shares, strength_at, tallest_flame
+from .model import Instant, MeshBurn, Scenery
+from .placing import world_positions
+
+LIGHTNESS = 4.0  # of gas at about 1500 K
+_SAMPLES = 6
+_SHORTEST_FLAME, _SMALLEST_CELL = 0.02, 0.001  # metres
+_CELLS_PER_FLAME, _FEWEST_CELLS_PER_FLAME, _PLUME_CELLS_PER_FLAME = 34, 8, 20
+_CELL_BUDGET, _VOXEL_BUDGET = 450_000, 7_000_000
+_FLAME_DEPTH = 0.16  # flame heights: the volume of fuel over a burning area
+_LONGEST_STEP, _LONGEST_CALM_STEP, _MOST_STEPS = 0.125, 0.07, 10  # in lives; and in a frame
+_MOST_GAIN, _MOST_TRAVEL = 1.3, 8  # cells that the hottest gas gains in a substep, and that a source moves in a step
+_CALM_HEIGHTS = 0.06, 0.25  # metres: flames are laminar below the first, and fully turbulent above the second
+JUMP = 8  # flame heights in a frame. What moves further has been put elsewhere, and leaves no trail
+_MOST_REACH = 500_000  # cells from the origin
+# Measured: processor seconds for each cell in a substep and each voxel in a step, and bytes for each voxel.
+_CELL_SECONDS, _VOXEL_SECONDS, _VOXEL_BYTES = 9e-8, 5e-8, 3.0
+
+
+@dataclasses.dataclass(frozen=True)
+class FirePlan:
+    frames: range
+    settings: SimulationSettings
+    frame_seconds: float
+    flame_height: float  # metres, where and when the fire is at its largest
+    flame_size: float  # the mean of the materials' settings, which `flame_height` includes
+    ground: float | None  # the height of a floor under all of it
+    cell: float
+    refine: int  # voxels along a cell, of the flames and of the plume
+    coarsening: int  # the flames' cells along one of the plume
+    steps: int  # of the flames, in a frame
+    substeps: int  # of their gas, in a step
+    start: int  # the first frame that is simulated
+    seconds: float  # of processor time, without pictures
+    bytes: int
+
+    @property
+    def voxel(self) -> float:
+        return self.cell / self.refine
+
+    @property
+    def origin(self) -> np.ndarray:
+        """Of the lattice that all boxes lie on."""
+        return np.array([0, 0, self.ground or 0.0])
+
+    @property
+    def life(self) -> float:
+        """The seconds that fuel takes to a flame's tip."""
+        return rise_seconds(self.flame_height)
+
+    @property
+    def smoke_life(self) -> float:
+        return _smoke_life(self.flame_height, self.settings)
+
+    @property
+    def calmness(self) -> float:
+        return _calmness(self.flame_height)
+
+
+class _Sample(NamedTuple):
+    """The faces that burn at one frame."""
+
+    places: np.ndarray
+    areas: np.ndarray
+    strengths: np.ndarray
+    sizes: np.ndarray
+    travel: np.ndarray  # (count, 3): since the frame before
+
+
+def _smoke_life(flame_height: float, settings: SimulationSettings) -> float:
+    return settings.smoke_height * flame_height / (0.5 * math.sqrt(GRAVITY * flame_height))
+
+
+def _calmness(flame_height: float) -> float:
+    return float(np.interp(flame_height, _CALM_HEIGHTS, (1, 0)))
+
+
+def flame_margins(flame_height: float, cell: float, has_ground: bool) -> Margins:
+    blocks = flame_height / cell / BLOCK
+    return Margins(max(round(0.16 * blocks), 1), max(round(0.1 * blocks), 1), max(round(0.3 * blocks), 2), has_ground)
+
+
+def _burns(scenery: Scenery) -> list[tuple[int, MeshBurn]]:
+    return [(index, mesh.burn) for index, mesh in enumerate(scenery.meshes) if mesh.burn]
+
+
+def _sample_frames(scenery: Scenery, frames: range) -> list[int]:
+    """Spread over the times at which most burns."""
+    found = [np.empty(0)]
+    for _, burn in _burns(scenery):
+        lit = is_alight(burn, frames[0] - 1, frames[-1])
+        found.append((0.7 * burn.ignition + 0.3 * burn.burnout)[lit])
+    if not len(peaks := np.concatenate(found)):
+        return []
+    shares = (np.arange(_SAMPLES) + 0.5) / _SAMPLES
+    return sorted({int(frame) for frame in np.ceil(np.quantile(peaks, shares)).clip(frames[0], frames[-1])})
+
+
+def _sample(scenery: Scenery, frame: int) -> _Sample:
+    now, before, parts = scenery.at(frame), scenery.at(frame - 1), [_Sample(np.empty((0, 3)), *np.empty((3, 0)), np.empty((0, 3)))]
+    for index, burn in _burns(scenery):
+        mesh, shares = scenery.meshes[index], last_shares(burn)
+        # The most over the frame, since a quick burn may fall between two.
+        strengths = np.max([strength_at(burn.ignition, burn.burnout, shares, frame - ago) for ago in (0, 0.5, 0.9)], 0)
+        strengths = strengths[mesh.triangles].mean(1) * (now.present[index] and burn.flame_size > 0)
+        if len(triangles := mesh.triangles[strengths > 0]):
+            corners = world_positions(mesh, index, now, frame)[triangles]
+            if not np.isfinite(corners).all():
+                raise InputError(f"'{mesh.name}' has a vertex that is not a finite number, at frame {frame}.")
+            travel = corners[:, 0] - world_positions(mesh, index, before, frame)[triangles[:, 0]]
+            areas = 0.5 * np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1)
+            sizes = np.full(len(areas), burn.flame_size)
+            parts.append(_Sample(corners.mean(1), areas, strengths[strengths > 0], sizes, travel))
+    return _Sample(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _scale(samples: list[_Sample]) -> tuple[float, float]:
+    """The flames' height, nearer to its peak than to its mean, and the mean Flame Size in that."""
+    heats = [PEAK_RATE * sample.areas * sample.strengths for sample in samples]
+    heights = [tallest_flame(sample.places, heat, 0) for sample, heat in zip(samples, heats, strict=True)]
+    size = np.average(np.concatenate([sample.sizes for sample in samples]), weights=np.concatenate(heats))
+    return max(float(size * (max(heights) + np.mean(heights)) / 2), _SHORTEST_FLAME), float(size)
+
+
+def _ground(scenery: Scenery, frames: list[int], samples: list[_Sample], flame_height: float) -> float | None:
+    """The highest level face, or sheet of them, that lies still under all of the fire and well beyond it."""
+    places = np.concatenate([sample.places for sample in samples])
+    low, high = places.min(0) - (flame_height, flame_height, 0), places.max(0) + flame_height
+    instants, levels = [scenery.at(frame) for frame in (scenery.frames[0], *frames, scenery.frames[-1])], []
+    for index, mesh in enumerate(scenery.meshes):
+        pose, is_level = instants[0].poses[index], mesh.is_solid and not (mesh.burn and mesh.burn.burn_away)
+        if not is_level or any(
+            index in at.shapes or not at.present[index] or (at.poses[index] != pose).any() for at in instants
+        ):
+            continue
+        positions = mesh.positions @ pose[:3, :3].T + pose[:3, 3]
+        top = float(positions[:, 2].max(initial=-np.inf))
+        corners = positions[mesh.triangles[(positions[:, 2] > top - 1e-3 * flame_height)[mesh.triangles].all(1)]]
+        if len(corners) and _lowest_fire(scenery, instants) > top - 0.05 * flame_height:
+            first, last = corners.min((0, 1))[:2], corners.max((0, 1))[:2]
+            area = 0.5 * np.abs(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])[:, 2]).sum()
+            if (first <= low[:2]).all() and (last >= high[:2]).all() and area > 0.99 * np.prod(last - first):
+                levels.append(top)
+    return max(levels, default=None)
+
+
+def _lowest_fire(scenery: Scenery, instants: list[Instant]) -> float:
+    meshes = scenery.meshes
+    return min(
+        float(world_positions(meshes[index], index, at, -math.inf)[:, 2].min(initial=np.inf))
+        for index, _ in _burns(scenery)
+        for at in instants
+    )
+
+
+def _speeds(sample: _Sample, flame_height: float) -> np.ndarray:
+    """Metres a frame."""
+    ways = np.linalg.norm(sample.travel, axis=1)
+    return np.asarray(ways * (ways < JUMP * flame_height))
+
+
+def _volume(sample: _Sample, flame_height: float, frame_seconds: float) -> float:
+    """Of the boxes round the flames."""
+    cell = flame_height / _CELLS_PER_FLAME
+    trail = sample.travel * (_speeds(sample, flame_height) > 0)[:, None] * (rise_seconds(flame_height) / frame_seconds)
+    reached = [sample.places + (0, 0, share * flame_height) - share * trail for share in (0, 0.4, 0.8)]
+    margins = flame_margins(flame_height, cell, False)
+    found = groups(blocks_of(np.concatenate(reached) / cell), margins.gaps)
+    return sum(margins.around(group, 1).cells for group in found) * cell**3
+
+
+def _even(value: float, least: int) -> int:
+    return max(2 * round(value / 2), least)
+
+
+def _grid(settings: SimulationSettings, flame_height: float, volume: float, fuel_volume: float) -> tuple[float, int]:
+    """The cell, and the voxels along it at Final quality."""
+    cell = settings.cell_size or max(flame_height / _CELLS_PER_FLAME, (volume / _CELL_BUDGET) ** (1 / 3), _SMALLEST_CELL)
+    if not settings.voxel_size:
+        fitting = cell * (_VOXEL_BUDGET / fuel_volume) ** (1 / 3)
+        return cell, int(np.clip(2 * (fitting // 2), 4, 8))
+    refine = min(_even(cell / settings.voxel_size, 2 if settings.cell_size else 4), 12)
+    return refine * settings.voxel_size, refine
+
+
+def _refuse_past_limits(scenery: Scenery, frames: range) -> None:
+    if not 0 < len(frames) <= MOST_FRAMES:
+        raise InputError(f"A simulation has 1 to {MOST_FRAMES:,} frames, and this one would have {len(frames):,}.")
+    if (triangles := sum(len(mesh.triangles) for mesh in scenery.meshes)) > MOST_TRIANGLES:
+        raise InputError(
+            f"The burning objects and obstacles have {triangles:,} triangles, and the limit is {MOST_TRIANGLES:,}. "
+            "Set Obstacle to Never on the densest."
+        )
+
+
+def plan_fire(scenery: Scenery, frames: range, settings: SimulationSettings) -> FirePlan:
+    _refuse_past_limits(scenery, frames)
+    sampled = _sample_frames(scenery, frames)
+    samples = [sample for sample in (_sample(scenery, frame) for frame in sampled) if sample.areas.any()]
+    if not samples:
+        raise InputError(f"Nothing is in flames from frame {frames[0]} to {frames[-1]}, so there is nothing to simulate.")
+    (height, size), seconds = _scale(samples), scenery.frame_seconds
+    volumes = [_volume(sample, height, seconds) for sample in samples]
+    fuel = [_FLAME_DEPTH * height * float(sample.areas @ np.sqrt(sample.strengths)) for sample in samples]
+    cell, refine = _grid(settings, height, max(volumes), max(fuel))
+    cells, voxels = max(volumes) / cell**3, max(fuel) * (refine / cell) ** 3
+    if cells > MOST_CELLS or voxels > MOST_VOXELS:
+        raise InputError(
+            f"This fire would take {cells:,.0f} cells and {voxels:,.0f} voxels in a frame. The limits are "
+            f"{MOST_CELLS:,} and {MOST_VOXELS:,}. Raise Voxel Size and Cell Size, or set them to 0."
+        )
+    if max(np.abs(sample.places).max() for sample in samples) > _MOST_REACH * cell:
+        raise InputError(f"A fire of this size must lie within {_MOST_REACH * cell:,.0f} m of the world's origin.")
+    height, refine = max(height, _FEWEST_CELLS_PER_FLAME * cell), refine if settings.quality == "FINAL" else _even(refine / 3, 2)
+    longest = rise_seconds(height) * float(np.interp(_calmness(height), (0, 1), (_LONGEST_STEP, _LONGEST_CALM_STEP)))
+    travel = max(float(_speeds(sample, height).max()) for sample in samples) / cell
+    steps = min(math.ceil(max(seconds / longest, travel / _MOST_TRAVEL)), max(_MOST_STEPS, math.ceil(seconds / longest / 2)))
+    substeps = math.ceil(seconds / steps / math.sqrt(_MOST_GAIN * cell / (LIGHTNESS * GRAVITY)))
+    lit = min(float(burn.ignition.min(initial=np.inf)) for _, burn in _burns(scenery))
+    start = min(max(frames[0] - math.ceil(_smoke_life(height, settings) / seconds), math.floor(lit)), frames[0])
+    cells, voxels = np.mean(volumes) / cell**3, np.mean(fuel) * (refine / cell) ** 3
+    return FirePlan(
+        frames, settings, seconds, height, size, _ground(scenery, sampled, samples, height), cell, refine,
+        coarsening=2 if height / cell < 2.4 * _PLUME_CELLS_PER_FLAME else 4, steps=steps, substeps=substeps, start=start,
+        seconds=float((frames.stop - start) * steps * (cells * substeps * _CELL_SECONDS + voxels * _VOXEL_SECONDS)),
+        bytes=int(len(frames) * voxels * _VOXEL_BYTES),
+    )  # fmt: skip

@@ -1,0 +1,105 @@
+"""From a plan to the physics of the flames and of the plume. Rates are per life, and lengths in flame heights."""
+
+import dataclasses
+import math
+
+import numpy as np
+
+from ..fluid.domain import Clock, Domain
+from ..fluid.physics import BedModel, Decay, EddyModel, GasModel
+from ..maths import vector
+from .boxes import Box, Margins
+from .plan import LIGHTNESS, FirePlan, flame_margins
+
+_VISCOSITY, _LEAST_VISCOSITY = 1.2e-4, 0.12  # m2/s, of hot air; and square cells a life
+_ITERATIONS, _TOLERANCE = 3, 4e-3
+_EDGE_CELLS = 4
+
+
+@dataclasses.dataclass(frozen=True)
+class Level:
+    """One of the two nested simulations."""
+
+    origin: np.ndarray
+    cell: float
+    refine: int
+    margins: Margins
+    clock: Clock
+    gas: GasModel
+    decay: Decay
+    eddies: EddyModel
+
+    def domain(self, box: Box) -> Domain:
+        corner, ground = self.origin + np.multiply(box.low, self.cell), self.margins.has_ground and box.low[2] == 0
+        return Domain(vector(corner), box.shape, self.cell, self.refine, 1, ground)
+
+    def cells(self, places: np.ndarray) -> np.ndarray:
+        """Metres as cells of the whole lattice, in which cell n reaches from n to n + 1."""
+        return np.asarray((places - self.origin) / self.cell)
+
+
+def flame_level(plan: FirePlan) -> Level:
+    height, life, calm, turbulence = plan.flame_height, plan.life, plan.calmness, plan.settings.turbulence
+    clock = Clock(plan.frame_seconds, len(plan.frames), plan.steps, plan.substeps)
+    gas = GasModel(
+        lightness=LIGHTNESS,
+        cooling=0.8 / life,
+        confinement=1.8 * turbulence * (1 - calm) / life,
+        viscosity=max(_VISCOSITY, _LEAST_VISCOSITY * plan.cell**2 / life),
+        drag=(0.15 + 1.2 * calm) / life,
+        floor_drag=8 / life,
+        edge_drag=2.5 / life,
+        follow=0.5,
+        slip=0.28 * (1 + calm) * height / life,
+        tolerance=_TOLERANCE,
+        most_iterations=_ITERATIONS,
+        bed=BedModel(heating=20 / life, expansion=8 / life),
+    )
+    decay = Decay(
+        mixing=0.75 / life,
+        loss=0.235 / life,
+        loss_per_climb=0.17 / height,
+        varies=True,
+        margin=_EDGE_CELLS * plan.cell,
+        edge_loss=1 / life,
+    )
+    eddies = EddyModel(
+        speed=0.11 * height / (life + 10 * clock.step_seconds) * turbulence * (1 - 0.93 * calm),
+        size=max(0.13 * height, 3 * plan.cell),
+        stretch=1.7,
+        rise=0.55 * height / life,
+        life=2 * life,
+        in_still_gas=0.4,
+        developed_speed=1.3 * height / life,
+        seed=plan.settings.seed,
+    )
+    margins = flame_margins(height, plan.cell, plan.ground is not None)
+    return Level(plan.origin, plan.cell, plan.refine, margins, clock, gas, decay, eddies)
+
+
+def plume_level(plan: FirePlan) -> Level:
+    height, life, cell, turbulence = plan.flame_height, plan.life, plan.cell * plan.coarsening, plan.settings.turbulence
+    clock = Clock(plan.frame_seconds, len(plan.frames), math.ceil(plan.frame_seconds / (0.2 * life)), 1)
+    gas = GasModel(
+        lightness=LIGHTNESS,
+        cooling=0.45 / life,
+        confinement=1.2 * turbulence * (1 - 0.7 * plan.calmness) / life,
+        viscosity=0.05 * cell**2 / life,
+        drag=0.12 / life,
+        floor_drag=4 / life,
+        edge_drag=1.5 / life,
+        follow=0.5,
+        tolerance=_TOLERANCE,
+        most_iterations=_ITERATIONS,
+    )
+    decay = Decay(mixing=1.2 / plan.smoke_life, loss=0.02 / plan.smoke_life, margin=6 * cell, edge_loss=0.4 / life)
+    eddies = EddyModel(
+        speed=0.11 * height / life * min(turbulence, 1.5) * (1 - 0.6 * plan.calmness),
+        size=4 * cell,
+        rise=0.6 * height / life,
+        life=3 * life,
+        in_still_gas=0.35,
+        developed_speed=height / life,
+        seed=plan.settings.seed + 1,
+    )
+    return Level(plan.origin, cell, plan.refine, Margins(1, 1, 2, plan.ground is not None), clock, gas, decay, eddies)
