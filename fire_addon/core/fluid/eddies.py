@@ -66,7 +66,9 @@ class Eddies:
         for layer in 0, 1:
             generation, age = divmod(self._clock.phase(step) / self._steps + 0.5 * layer, 1)
             random = np.random.default_rng([self._model.seed, 1 + layer, int(generation) % (self._lives or 1 << 31)])
-            shifts[layer] = (np.round(random.random(3) * self._side - (0, 0, self._rise * age)) + self.anchor) % self._side
+            shifts[layer] = (
+                np.round(random.random(3) * self._side - (0, 0, self._rise * age)) + self.anchor
+            ) % self._side
             weights[layer] = math.sin(math.pi * age) / _UNIT
         return EddyLayers(self._noise, shifts, weights)
 

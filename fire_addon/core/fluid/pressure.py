@@ -90,7 +90,9 @@ def _dot(field: np.ndarray, values: np.ndarray) -> float:
 class Projection:
     """`lightness` is how much lighter gas at a heat of 1 is: the air's density over its own, less 1."""
 
-    def __init__(self, domain: Domain, lightness: float, tolerance: float, most_iterations: int = _MOST_ITERATIONS) -> None:
+    def __init__(
+        self, domain: Domain, lightness: float, tolerance: float, most_iterations: int = _MOST_ITERATIONS
+    ) -> None:
         self._most_iterations = most_iterations
         self._domain, self._poisson, self._lightness, self._tolerance = domain, Poisson(domain), lightness, tolerance
         self.pressure, self._correction, self._mobility = domain.field(), domain.field(), domain.field(3)

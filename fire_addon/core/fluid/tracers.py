@@ -99,8 +99,8 @@ class Tracer:
         self.field = SparseField.allocate(self.lattice, wanted)
         across_threads(
             transport.advect, np.ascontiguousarray(np.argwhere(wanted)), arrays_of(before), self._extents,
-            arrays_of(self._swept), flow, self._splines, self.layers, self._inward, rates, self.field.pool, parts_each=10,
-            scratch=transport.new_scratch,
+            arrays_of(self._swept), flow, self._splines, self.layers, self._inward, rates, self.field.pool,
+            parts_each=10, scratch=transport.new_scratch,
         )  # fmt: skip
 
     def hold(self, field: SparseField) -> SparseField:

@@ -10,7 +10,7 @@ from ..fluid.gas import Gas
 from ..fluid.gas_kernels import HEAT, fill_ghosts
 from ..fluid.inputs import new_parcels
 from ..fluid.walls import Walls
-from ..maths import Bounds, vector
+from ..maths import Bounds
 from ..threads import across_threads
 from . import cell_kernels as kernels
 from .boxes import BLOCK, Box, refit
@@ -53,7 +53,8 @@ class AirBox:
         self.level, self.box, self.domain = level, box, level.domain(box)
         self.gas = Gas(self.domain, level.clock, level.gas, (), None, ())
         self.carried, self._spare = self.domain.field(channels), self.domain.field(channels)
-        self._last_wind, self._stamp = self.domain.field(3), None
+        self._last_wind = self.domain.field(3)
+        self._stamp: object = None
         self._headroom: np.ndarray | np.float32 = np.float32(1)
 
     def arrays(self) -> list[np.ndarray]:
@@ -65,7 +66,7 @@ class AirBox:
                 if box == self.box:
                     own[:] = other
                 else:
-                    interior(own)[..., *shared.within(self.box)] = interior(other)[..., *shared.within(box)]
+                    interior(own)[shared.within(self.box)] = interior(other)[shared.within(box)]
         if shared and box != self.box:
             self.gas.fill_ghosts(self.gas.state)
             fill_ghosts(self.carried, True, False, False)
@@ -76,7 +77,10 @@ class AirBox:
         """It is smooth, so it is asked once a block."""
         gas, size = self.gas, BLOCK * self.level.cell
         gas.wind, self._last_wind = self._last_wind, gas.wind
-        axes = (start + (np.arange(-1, cells // BLOCK + 1) + 0.5) * size for start, cells in zip(self.domain.corner, self.box.shape, strict=True))
+        axes = (
+            start + (np.arange(-1, cells // BLOCK + 1) + 0.5) * size
+            for start, cells in zip(self.domain.corner, self.box.shape, strict=True)
+        )
         x, y, z = np.ix_(*axes)
         for out, speed in zip(gas.wind, wind(x, y, z, frame), strict=True):
             # Flames and smoke move at a share of the gas's speed, and should drift at the wind's own.
@@ -93,7 +97,11 @@ class AirBox:
         self._stamp, self.gas.walls, self._headroom = solids.stamp, None, np.float32(1)
         now, *before = solids.triangles((step + 1) / steps, *[step / steps] * solids.moves)
         if len(now):
-            ways = (now - before[0]) / (self.level.cell * self.level.clock.gas_substeps) if before else np.broadcast_to(0.0, now.shape)
+            ways = (
+                (now - before[0]) / (self.level.cell * self.level.clock.gas_substeps)
+                if before
+                else np.broadcast_to(0.0, now.shape)
+            )
             ways = ways.clip(-_FASTEST_WALL, _FASTEST_WALL) if before else ways
             self.gas.walls = walls = Walls(self.domain, now, ways, np.zeros(len(now), bool))
             if self.gas.model.slip:
@@ -150,7 +158,9 @@ class Air:
         If those would be too large, the thinnest is let go.
         """
         old = {item.box: item for item in self.boxes}
-        peaks = [(kernels.reduced(item.carried[0], BLOCK, True), np.floor_divide(item.box.low, BLOCK)) for item in self.boxes]
+        peaks = [
+            (kernels.reduced(item.carried[0], BLOCK, True), np.floor_divide(item.box.low, BLOCK)) for item in self.boxes
+        ]
         while True:
             held = [np.argwhere(peak > least) + corner for peak, corner in peaks]
             boxes = refit(list(old), np.concatenate([needed, *held]), self.level.margins)

@@ -3,6 +3,7 @@
 import dataclasses
 import math
 from collections.abc import Iterator, Sequence
+from types import EllipsisType
 
 import numpy as np
 
@@ -44,9 +45,10 @@ class Box:
         """For each of (count, 3)."""
         return np.asarray(((cells >= self.low) & (cells < self.high)).all(1))
 
-    def within(self, other: "Box") -> tuple[slice, ...]:
-        """Where it lies in an array of the other's cells."""
-        return tuple(map(slice, np.subtract(self.low, other.low), np.subtract(self.high, other.low)))
+    def within(self, other: "Box") -> tuple[EllipsisType, slice, slice, slice]:
+        """Where it lies in an array whose last axes are the other's cells."""
+        x, y, z = map(slice, np.subtract(self.low, other.low), np.subtract(self.high, other.low))
+        return ..., x, y, z
 
     def coarser(self, factor: int) -> "Box":
         return Box.of(np.floor_divide(self.low, factor), -np.floor_divide(np.negative(self.high), factor))

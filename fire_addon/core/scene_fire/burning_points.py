@@ -96,10 +96,14 @@ def _scatter(scenery: Scenery, index: int, burn: MeshBurn, plan: FirePlan) -> _P
     burning = weights * (burn.ignition < NEVER)[corners]
     kept = burning.sum(1) > 0.5
     corners, weights, burning = corners[kept], weights[kept], burning[kept] / burning[kept].sum(1, keepdims=True)
-    ignition, burnout, share = ((column[corners] * burning).sum(1) for column in (burn.ignition, burn.burnout, last_shares(burn)))
+    ignition, burnout, share = (
+        (column[corners] * burning).sum(1) for column in (burn.ignition, burn.burnout, last_shares(burn))
+    )
     order, random = np.argsort(ignition, kind="stable"), np.random.default_rng([plan.settings.seed, 7])
     roots = _roots(np.einsum("pc,pci->pi", weights, positions[corners]), plan, random)
-    return _Points(corners[order], weights[order], total[-1] / count, ignition[order], burnout[order], share[order], roots[order])
+    return _Points(
+        corners[order], weights[order], total[-1] / count, ignition[order], burnout[order], share[order], roots[order]
+    )
 
 
 class BurningPoints:
@@ -113,7 +117,8 @@ class BurningPoints:
 
     def during(self, frame: int, paths: Sequence[MeshPath], poses: np.ndarray) -> tuple[Sources, list[Sources]]:
         """Those that are still in the frame that ends here, and for each of its steps those that move."""
-        still, moving, steps = [], [[] for _ in range(self._plan.steps)], self._plan.steps
+        still, steps = [], self._plan.steps
+        moving: list[list[Sources]] = [[] for _ in range(steps)]
         for path in paths:
             if path.index not in self._points:
                 continue
@@ -149,7 +154,9 @@ class BurningPoints:
         return strength * size * (0.3 + 0.7 * rooted), strength**0.35 * rooted * size**0.8
 
     @staticmethod
-    def _placed(path: MeshPath, points: _Points, lit: np.ndarray, share: float, side: int) -> tuple[np.ndarray, np.ndarray]:
+    def _placed(
+        path: MeshPath, points: _Points, lit: np.ndarray, share: float, side: int
+    ) -> tuple[np.ndarray, np.ndarray]:
         corners = path.at(share, points.corners[lit])
         normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
         normals *= side / (np.linalg.norm(normals, axis=1, keepdims=True) + 1e-30)

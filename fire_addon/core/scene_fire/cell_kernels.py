@@ -13,9 +13,16 @@ from ..lanes import WIDTH, iota, load, maximum, minimum, splat, store
 
 @kernel
 def carry(
-    part: int, parts: int, values: np.ndarray, flow: np.ndarray, mixing: float, loss: float, varies: bool, out: np.ndarray
+    part: int,
+    parts: int,
+    values: np.ndarray,
+    flow: np.ndarray,
+    mixing: float,
+    loss: float,
+    varies: bool,
+    out: np.ndarray,
 ) -> None:
-    """Advect (channels, x, y, z) by a `Flow`'s field. All channels lose the share `mixing`, and the first `loss` too."""
+    """Advect (channels, x, y, z) by a `Flow`'s field. All lose the share `mixing`, and the first `loss` too."""
     channel = strides(flow)[0]
     for c in range(len(values)):
         field = values[c]
@@ -23,7 +30,9 @@ def carry(
             for y in range(GHOSTS, flow.shape[2] - GHOSTS):
                 z = iota(GHOSTS)
                 for at in column(flow, x, y):
-                    value = sample(field, x - load(flow, at), y - load(flow, at + channel), z - load(flow, at + 2 * channel))
+                    value = sample(
+                        field, x - load(flow, at), y - load(flow, at + channel), z - load(flow, at + 2 * channel)
+                    )
                     haste = load(flow, at + HEAT * channel) if varies else splat(1)
                     value -= (value * mixing + (1e-9 if c else loss)) * haste
                     store(out, at + c * channel, minimum(maximum(value, 0), 2))
@@ -33,7 +42,11 @@ def carry(
 @kernel
 def enlarged(coarse: np.ndarray, factor: int, out: np.ndarray) -> None:
     """Linear interpolation into a field's cells. `coarse` has no ghosts, and one more value on each side."""
-    count_x, count_y, count_z = (factor * (coarse.shape[0] - 2), factor * (coarse.shape[1] - 2), factor * (coarse.shape[2] - 2))
+    count_x, count_y, count_z = (
+        factor * (coarse.shape[0] - 2),
+        factor * (coarse.shape[1] - 2),
+        factor * (coarse.shape[2] - 2),
+    )
     lines = np.empty((coarse.shape[0], coarse.shape[1], count_z), np.float32)
     for z in range(count_z):
         k, t = divmod((z + 0.5) / factor + 0.5, 1)
@@ -48,12 +61,14 @@ def enlarged(coarse: np.ndarray, factor: int, out: np.ndarray) -> None:
             for z in range(0, count_z, WIDTH):
                 low = load(lines, near + z) * (1 - v) + load(lines, near + count_z + z) * v
                 high = load(lines, near + slab + z) * (1 - v) + load(lines, near + slab + count_z + z) * v
-                store(out, ((x + GHOSTS) * out.shape[1] + y + GHOSTS) * out.shape[2] + GHOSTS + z, low + (high - low) * u)
+                store(
+                    out, ((x + GHOSTS) * out.shape[1] + y + GHOSTS) * out.shape[2] + GHOSTS + z, low + (high - low) * u
+                )
 
 
 @kernel
 def reduced(field: np.ndarray, factor: int, takes_peak: bool) -> np.ndarray:
-    """The mean, or the peak, of each cube of cells. The result has no ghosts, and no value may be negative for a peak."""
+    """The mean of each cube of cells, or its peak above 0. The result has no ghosts."""
     height = field.shape[2] - WIDTH
     shape = (field.shape[0] - 2 * GHOSTS) // factor, (field.shape[1] - 2 * GHOSTS) // factor, height // factor
     out, line = np.zeros(shape, np.float32), np.empty(height, np.float32)

@@ -32,7 +32,9 @@ def _stop_at_walls(is_open: np.ndarray, starts: np.ndarray, ends: np.ndarray) ->
             step = 1 if ends[index, axis] > starts[index, axis] else -1
             while at[axis] != math.floor(ends[index, axis]) and 0 < at[axis] < is_open.shape[axis + 1] - 1:
                 ahead = int(step > 0)
-                if not is_open[axis, at[0] + ahead * (axis == 0), at[1] + ahead * (axis == 1), at[2] + ahead * (axis == 2)]:
+                if not is_open[
+                    axis, at[0] + ahead * (axis == 0), at[1] + ahead * (axis == 1), at[2] + ahead * (axis == 2)
+                ]:
                     ends[index, axis] = at[axis] + 0.5 + 0.2 * step
                     break
                 at[axis] += step
@@ -65,28 +67,39 @@ class Embers:
         rate = _RATE * weights.sum() / height**2 * plan.frame_seconds / plan.life * (1 - plan.calmness) * height**0.5
         rows = np.zeros((min(random.poisson(rate * random.gamma(1.0)), _MOST - len(self._rows)), 12))
         if count := len(rows):
-            chosen = sources.only(np.searchsorted(np.cumsum(weights), random.random(count) * weights.sum()).clip(0, len(weights) - 1))
+            chosen = sources.only(
+                np.searchsorted(np.cumsum(weights), random.random(count) * weights.sum()).clip(0, len(weights) - 1)
+            )
             size = random.random(count)
             rows[:, EMBER_PLACE] = chosen.places + chosen.normals * (plan.cell * plan.coarsening)
             rows[:, EMBER_VELOCITY] = (chosen.normals + random.normal(0, 0.6, (count, 3))) * (_THROW * speed)
-            rows[:, EMBER_RADIUS], rows[:, EMBER_LIGHT] = _RADIUS * height**0.7 * (0.5 + 1.2 * size**3), 1.5 + 3 * random.random(count) ** 2
+            rows[:, EMBER_RADIUS], rows[:, EMBER_LIGHT] = (
+                _RADIUS * height**0.7 * (0.5 + 1.2 * size**3),
+                1.5 + 3 * random.random(count) ** 2,
+            )
             rows[:, _LIFE] = plan.life * np.interp(random.random(count) ** 2, (0, 1), _LIVES)
             rows[:, _SINKING], rows[:, _PHASE] = speed * np.interp(size**2, (0, 1), _SINKS), random.random(count)
         return rows
 
-    def advance(self, frame: int, sources: Sources, boxes: Sequence[AirBox], velocities: Sequence[np.ndarray]) -> np.ndarray:
+    def advance(
+        self, frame: int, sources: Sources, boxes: Sequence[AirBox], velocities: Sequence[np.ndarray]
+    ) -> np.ndarray:
         """Gives their public columns."""
         plan, random = self._plan, np.random.default_rng([self._plan.settings.seed, 5, frame + (1 << 31)])
         rows, seconds = np.concatenate([self._rows, self._born(sources, random)]), plan.frame_seconds
         places = rows[:, EMBER_PLACE].copy()
-        air = np.stack(np.broadcast_arrays(*self._wind(*places.T, frame), places[:, 0])[:3], 1)
+        air = np.stack(np.broadcast_arrays(*self._wind(places[:, 0], places[:, 1], places[:, 2], frame), places[:, 0])[:3], 1)
         cells = [box.level.cells(places) - box.box.low for box in boxes]
         held = [box.box.holds(at + box.box.low) for box, at in zip(boxes, cells, strict=True)]
         for at, inside, velocity in zip(cells, held, velocities, strict=True):
             air[inside] = _sampled(velocity, at[inside])
         # Eddies finer than the cells toss each on a wavering way of its own.
         turns = (rows[:, _AGE, None] / plan.life * (0.35, 0.5, 0.27) + (7, 19, 43)) * (0.6 + rows[:, _PHASE, None])
-        air += np.sin(2 * np.pi * turns) * (_FLUTTER * plan.flame_height / plan.life * min(plan.settings.turbulence, 1)) * (1, 1, 0.5)
+        air += (
+            np.sin(2 * np.pi * turns)
+            * (_FLUTTER * plan.flame_height / plan.life * min(plan.settings.turbulence, 1))
+            * (1, 1, 0.5)
+        )
         air[:, 2] -= rows[:, _SINKING]
         rows[:, EMBER_VELOCITY] += (air - rows[:, EMBER_VELOCITY]) * -math.expm1(-seconds / (_RESPONSE * plan.life))
         ends = places + rows[:, EMBER_VELOCITY] * seconds

@@ -30,7 +30,8 @@ class FineBox(Tracer):
         self.level, self.box, self.domain = level, box, level.domain(box)
         super().__init__(self.domain, self.domain.fuel_lattice, level.clock, level.decay, level.eddies, None)
         self.first_brick = np.multiply(box.low, level.refine) // BRICK
-        self.eddies.anchor, self._stamp = tuple(BRICK * self.first_brick), None
+        self.eddies.anchor = tuple(BRICK * self.first_brick)
+        self._stamp: object = None
         table, found = np.zeros(self.lattice.bricks, np.int32), [self.field.pool]
         for leaves, values in earlier:
             bricks = leaves - self.first_brick
@@ -49,9 +50,13 @@ class FineBox(Tracer):
             self.place_solids(solid_mask(self.lattice, now, np.zeros(len(now), bool)))
 
     def splat(self, points: Sources) -> SparseField:
-        points = points.only(self.box.holds(self.level.cells(points.places) + 0.5 * points.normals) & (points.richness > 0.05))
+        points = points.only(
+            self.box.holds(self.level.cells(points.places) + 0.5 * points.normals) & (points.richness > 0.05)
+        )
         radius, wanted = max(_THICKNESS * self.level.refine, _THINNEST), np.zeros(self.lattice.bricks, bool)
-        centres, spans = kernels.fit_balls(self.lattice.places(points.places), points.normals, radius, arrays_of(self.solids))
+        centres, spans = kernels.fit_balls(
+            self.lattice.places(points.places), points.normals, radius, arrays_of(self.solids)
+        )
         kernels.mark_spans(spans, wanted)
         field = SparseField.allocate(self.lattice, wanted)
         field.pool.fill(0)
@@ -116,7 +121,9 @@ class FineFields:
                 voxels = (fuel.field.live() + fuel.first_brick) * BRICK // factor - BRICK * item.first_brick
                 smoke = self._origins.smoke(plume.origins[:, *((voxels + BRICK // factor // 2) // plan.refine).T])
                 yields = smoke * (_SOOTING / plan.life * item.level.clock.step_seconds * (1 - 0.9 * plan.calmness))
-                burning.append((fuel.field.table[fuel.field.table != 0], voxels, fuel.field.pool, yields.astype(np.float32)))
+                burning.append(
+                    (fuel.field.table[fuel.field.table != 0], voxels, fuel.field.pool, yields.astype(np.float32))
+                )
         for step, flow in enumerate(plume.flows):
             item.place(gas.solids, step)
             item.advect(gas.frame * len(plume.flows) + step, flow, [voxels // BRICK for _, voxels, _, _ in burning])

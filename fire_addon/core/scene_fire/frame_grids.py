@@ -9,7 +9,7 @@ from ..maths import smoothstep, vector
 from ..render.grids import GridMaker
 from ..render.renderer import Luminosity, Optics
 from ..render.temperature import temperatures
-from ..sparse import BRICK, Lattice, SparseField, grown
+from ..sparse import BRICK, grown
 from ..voxel_grid import VoxelGrid
 from . import model
 from .boxes import BLOCK, Box
@@ -34,7 +34,9 @@ def _merged(grids: Sequence[VoxelGrid]) -> VoxelGrid:
     if len(np.unique(leaves, axis=0)) < len(leaves):
         return functools.reduce(VoxelGrid.plus, grids)
     first = grids[0]
-    return VoxelGrid(first.name, first.voxel_size, first.origin, leaves, np.concatenate([grid.values for grid in grids]))
+    return VoxelGrid(
+        first.name, first.voxel_size, first.origin, leaves, np.concatenate([grid.values for grid in grids])
+    )
 
 
 def _cells_near(item: FineBox) -> np.ndarray:
@@ -80,10 +82,18 @@ class FrameGrids:
             add_to_cells(light.leaves, light.values, plan.refine, cells)
         fuel *= fuel > _FAINTEST_FUEL
         kelvin = temperatures(cells, plan.cell, KELVIN)
-        coarse = {model.TEMPERATURE: kelvin, model.LUMINOSITY: luminosity.yellow, model.BLUE_LUMINOSITY: luminosity.blue}
+        coarse = {
+            model.TEMPERATURE: kelvin,
+            model.LUMINOSITY: luminosity.yellow,
+            model.BLUE_LUMINOSITY: luminosity.blue,
+        }
         grids = [self._grid(light.name, plan.voxel, leaves, light.values) for light in lights]
         grids.append(self._grid(model.FUEL, plan.voxel, leaves, fuel))
-        grids += [self._coarse(name, plan.cell, item.box, near, values[near]) for name, values in coarse.items() if values is not None]
+        grids += [
+            self._coarse(name, plan.cell, item.box, near, values[near])
+            for name, values in coarse.items()
+            if values is not None
+        ]
         return grids, self._glows(item.box, cells, kelvin)
 
     def _glows(self, box: Box, light: np.ndarray, kelvin: np.ndarray) -> np.ndarray:
@@ -109,7 +119,9 @@ class FrameGrids:
             np.maximum(density, 0, out=density)
             density *= np.float32(_EXTINCTION / plan.flame_height)
             grids.append(self._grid(model.DENSITY, factor * plan.voxel, leaves, density))
-            grids.append(self._coarse(model.SMOKE_COLOUR, cell, plume.box, near, self._origins.colours(plume.origins[:, near])))
+            grids.append(
+                self._coarse(model.SMOKE_COLOUR, cell, plume.box, near, self._origins.colours(plume.origins[:, near]))
+            )
         for item in fuel:
             if plume.box.overlap(box := item.box.coarser(factor)):
                 near[box.within(plume.box)] |= _cells_near(item)[::factor, ::factor, ::factor]
@@ -117,7 +129,8 @@ class FrameGrids:
 
     def of(self, gas: GasFrame, fine: FineFields) -> tuple[tuple[VoxelGrid, ...], np.ndarray]:
         """The grids and the glows."""
-        grids, glows = [], [np.empty((0, 6), np.float32)]
+        grids: list[VoxelGrid] = []
+        glows = [np.empty((0, 6), np.float32)]
         for item, flame in zip(fine.fuel.boxes, gas.flames, strict=True):
             own, glow = self._flames(item, flame)
             grids, glows = grids + own, [*glows, glow]
@@ -127,7 +140,9 @@ class FrameGrids:
             grids.append(self._embers(gas.embers))
         names = dict.fromkeys(grid.name for grid in grids)
         merged = {name: _merged([grid for grid in grids if grid.name == name]) for name in names}
-        nothing = self._grid(model.FLAME, self._plan.voxel, np.empty((0, 3)), np.empty((0, BRICK, BRICK, BRICK), np.float32))
+        nothing = self._grid(
+            model.FLAME, self._plan.voxel, np.empty((0, 3)), np.empty((0, BRICK, BRICK, BRICK), np.float32)
+        )
         return tuple(({model.FLAME: nothing} | merged).values()), np.concatenate(glows)
 
     def _embers(self, embers: np.ndarray) -> VoxelGrid:
@@ -135,7 +150,9 @@ class FrameGrids:
         plan, shares = self._plan, np.linspace(-0.125, 0.125, 8)[:, None, None]
         places = embers[:, model.EMBER_PLACE] + shares * plan.frame_seconds * embers[:, model.EMBER_VELOCITY]
         voxels = np.floor((places.reshape(-1, 3) - plan.origin) / plan.voxel).astype(np.int64)
-        light = np.pi * embers[:, model.EMBER_RADIUS] ** 2 * embers[:, model.EMBER_LIGHT] / (len(shares) * plan.voxel**3)
+        light = (
+            np.pi * embers[:, model.EMBER_RADIUS] ** 2 * embers[:, model.EMBER_LIGHT] / (len(shares) * plan.voxel**3)
+        )
         _, firsts, slots = np.unique((voxels >> 3) @ (1 << 42, 1 << 21, 1), return_index=True, return_inverse=True)
         values = np.zeros((len(firsts), BRICK, BRICK, BRICK), np.float32)
         np.add.at(values, (slots, *(voxels & 7).T), np.tile(light, len(shares)))

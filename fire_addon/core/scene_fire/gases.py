@@ -94,7 +94,10 @@ class Gases:
     def advance(self, frame: int, keeps_state: bool) -> GasFrame:
         paths = self._paths.ending_at(frame)
         still, moving = self._points.during(frame, paths, self._paths.instant(frame).poses)
-        solids, everywhere = [path for path in paths if self._scenery.meshes[path.index].is_solid], joined([still, *moving])
+        solids, everywhere = (
+            [path for path in paths if self._scenery.meshes[path.index].is_solid],
+            joined([still, *moving]),
+        )
         self._flames.follow(frame, blocks_of(self._flames.level.cells(everywhere.places)), _LEAST_FUEL)
         if (cells := sum(air.box.cells for air in self._flames.boxes)) > MOST_CELLS:
             raise InputError(
@@ -137,7 +140,7 @@ class Gases:
         for step in range(air.level.clock.steps_per_frame):
             air.place(solids, step)
             for where, mean, weight in driven:
-                state, smoke = interior(air.gas.state)[:, *where], interior(air.carried[0])[where]
+                state, smoke = interior(air.gas.state)[where], interior(air.carried[0])[where]
                 state += (mean - state) * weight
                 np.maximum(smoke, np.minimum(mean[HEAT], 1), out=smoke)
             self._origins.stamp(air.carried[1:], cells, sources.meshes[held])

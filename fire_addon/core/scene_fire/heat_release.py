@@ -11,9 +11,7 @@ _GROWTH, _DYING = 12.0, 1.2  # A spot is at its fiercest after a twelfth of its 
 _PROBES, _MOST_PLACES = 24, 3000
 
 
-def strength_at(
-    ignition: np.ndarray, burnout: np.ndarray, last_share: np.ndarray, frame: float
-) -> np.ndarray:
+def strength_at(ignition: np.ndarray, burnout: np.ndarray, last_share: np.ndarray, frame: float) -> np.ndarray:
     """0 to 1. `last_share` is how far through its flaming life a spot is at burn-out: less than 1 if it is put out."""
     share = np.clip(last_share * (frame - ignition) / np.maximum(burnout - ignition, 1e-3), 0, 1)
     return np.asarray(np.minimum(_GROWTH * share, 1) * (1 - share) ** _DYING * (frame < burnout))

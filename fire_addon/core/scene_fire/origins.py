@@ -26,7 +26,9 @@ class Origins:
             channel.ravel()[cells] = values[meshes]
 
     def _padded(self, carried: np.ndarray) -> np.ndarray:
-        return np.asarray((carried.T if self.channels else np.zeros((*carried.T.shape[:-1], 5), np.float32)) + _TRACE * self._mean)
+        return np.asarray(
+            (carried.T if self.channels else np.zeros((*carried.T.shape[:-1], 5), np.float32)) + _TRACE * self._mean
+        )
 
     def smoke(self, carried: np.ndarray) -> np.ndarray:
         """The setting Smoke, as (count,), from (channels, count)."""

@@ -127,7 +127,11 @@ class Solids:
 
     def triangles(self, *shares: float) -> list[np.ndarray]:
         """The (count, 3, 3) corners of those that are within the bounds at the first share, at each share."""
-        low, high, found = np.array(self._bounds.low), np.array(self._bounds.high), [[np.empty((0, 3, 3))] for _ in shares]
+        low, high, found = (
+            np.array(self._bounds.low),
+            np.array(self._bounds.high),
+            [[np.empty((0, 3, 3))] for _ in shares],
+        )
         for path in self._paths:
             places = [path.at(share) for share in shares]
             kept = _within(places[0], np.ascontiguousarray(path.triangles, np.int32), low, high)

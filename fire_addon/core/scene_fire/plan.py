@@ -80,6 +80,9 @@ class _Sample(NamedTuple):
     travel: np.ndarray  # (count, 3): since the frame before
 
 
+_NOTHING = _Sample(np.empty((0, 3)), np.empty(0), np.empty(0), np.empty(0), np.empty((0, 3)))
+
+
 def _smoke_life(flame_height: float, settings: SimulationSettings) -> float:
     return settings.smoke_height * flame_height / (0.5 * math.sqrt(GRAVITY * flame_height))
 
@@ -110,7 +113,11 @@ def _sample_frames(scenery: Scenery, frames: range) -> list[int]:
 
 
 def _sample(scenery: Scenery, frame: int) -> _Sample:
-    now, before, parts = scenery.at(frame), scenery.at(frame - 1), [_Sample(np.empty((0, 3)), *np.empty((3, 0)), np.empty((0, 3)))]
+    now, before, parts = (
+        scenery.at(frame),
+        scenery.at(frame - 1),
+        [_NOTHING],
+    )
     for index, burn in _burns(scenery):
         mesh, shares = scenery.meshes[index], last_shares(burn)
         # The most over the frame, since a quick burn may fall between two.
@@ -188,7 +195,9 @@ def _even(value: float, least: int) -> int:
 
 def _grid(settings: SimulationSettings, flame_height: float, volume: float, fuel_volume: float) -> tuple[float, int]:
     """The cell, and the voxels along it at Final quality."""
-    cell = settings.cell_size or max(flame_height / _CELLS_PER_FLAME, (volume / _CELL_BUDGET) ** (1 / 3), _SMALLEST_CELL)
+    cell = settings.cell_size or max(
+        flame_height / _CELLS_PER_FLAME, (volume / _CELL_BUDGET) ** (1 / 3), _SMALLEST_CELL
+    )
     if not settings.voxel_size:
         fitting = cell * (_VOXEL_BUDGET / fuel_volume) ** (1 / 3)
         return cell, int(np.clip(2 * (fitting // 2), 4, 8))
@@ -211,7 +220,9 @@ def plan_fire(scenery: Scenery, frames: range, settings: SimulationSettings) -> 
     sampled = _sample_frames(scenery, frames)
     samples = [sample for sample in (_sample(scenery, frame) for frame in sampled) if sample.areas.any()]
     if not samples:
-        raise InputError(f"Nothing is in flames from frame {frames[0]} to {frames[-1]}, so there is nothing to simulate.")
+        raise InputError(
+            f"Nothing is in flames from frame {frames[0]} to {frames[-1]}, so there is nothing to simulate."
+        )
     (height, size), seconds = _scale(samples), scenery.frame_seconds
     volumes = [_volume(sample, height, seconds) for sample in samples]
     fuel = [_FLAME_DEPTH * height * float(sample.areas @ np.sqrt(sample.strengths)) for sample in samples]
@@ -224,17 +235,23 @@ def plan_fire(scenery: Scenery, frames: range, settings: SimulationSettings) -> 
         )
     if max(np.abs(sample.places).max() for sample in samples) > _MOST_REACH * cell:
         raise InputError(f"A fire of this size must lie within {_MOST_REACH * cell:,.0f} m of the world's origin.")
-    height, refine = max(height, _FEWEST_CELLS_PER_FLAME * cell), refine if settings.quality == "FINAL" else _even(refine / 3, 2)
+    height, refine = (
+        max(height, _FEWEST_CELLS_PER_FLAME * cell),
+        refine if settings.quality == "FINAL" else _even(refine / 3, 2),
+    )
     longest = rise_seconds(height) * float(np.interp(_calmness(height), (0, 1), (_LONGEST_STEP, _LONGEST_CALM_STEP)))
     travel = max(float(_speeds(sample, height).max()) for sample in samples) / cell
-    steps = min(math.ceil(max(seconds / longest, travel / _MOST_TRAVEL)), max(_MOST_STEPS, math.ceil(seconds / longest / 2)))
+    steps = min(
+        math.ceil(max(seconds / longest, travel / _MOST_TRAVEL)), max(_MOST_STEPS, math.ceil(seconds / longest / 2))
+    )
     substeps = math.ceil(seconds / steps / math.sqrt(_MOST_GAIN * cell / (LIGHTNESS * GRAVITY)))
     lit = min(float(burn.ignition.min(initial=np.inf)) for _, burn in _burns(scenery))
     start = min(max(frames[0] - math.ceil(_smoke_life(height, settings) / seconds), math.floor(lit)), frames[0])
     cells, voxels = np.mean(volumes) / cell**3, np.mean(fuel) * (refine / cell) ** 3
     return FirePlan(
         frames, settings, seconds, height, size, _ground(scenery, sampled, samples, height), cell, refine,
-        coarsening=2 if height / cell < 2.4 * _PLUME_CELLS_PER_FLAME else 4, steps=steps, substeps=substeps, start=start,
+        coarsening=2 if height / cell < 2.4 * _PLUME_CELLS_PER_FLAME else 4, steps=steps, substeps=substeps,
+        start=start,
         seconds=float((frames.stop - start) * steps * (cells * substeps * _CELL_SECONDS + voxels * _VOXEL_SECONDS)),
         bytes=int(len(frames) * voxels * _VOXEL_BYTES),
     )  # fmt: skip

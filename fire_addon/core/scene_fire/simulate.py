@@ -22,7 +22,12 @@ def simulate_scene(
     `advance` is called for each frame, also before the first that is yielded, and may raise to stop.
     """
     origins = Origins(scenery)
-    gases, fine, grids, start = Gases(scenery, plan, origins), FineFields(plan, origins), FrameGrids(plan, origins), plan.start
+    gases, fine, grids, start = (
+        Gases(scenery, plan, origins),
+        FineFields(plan, origins),
+        FrameGrids(plan, origins),
+        plan.start,
+    )
     if resume:
         start = int(resume["frame"].item()) + 1
         gases.restore(resume, start - 1)

@@ -25,7 +25,10 @@ def fit_balls(places: np.ndarray, normals: np.ndarray, radius: float, solids: Br
         centre = x + u * lift, y + v * lift, z + w * lift
         centres[index, 0], centres[index, 1], centres[index, 2] = centre
         back = u * (clear - lift), v * (clear - lift), w * (clear - lift)
-        if is_solid(table, mask, centre[0], centre[1], centre[2], False) or free_share(table, mask, centre, back, False) < 1:
+        if (
+            is_solid(table, mask, centre[0], centre[1], centre[2], False)
+            or free_share(table, mask, centre, back, False) < 1
+        ):
             continue
         for axis in range(3):
             middle = math.floor(centre[axis] + 0.5)
@@ -33,7 +36,14 @@ def fit_balls(places: np.ndarray, normals: np.ndarray, radius: float, solids: Br
                 free, sign = 0, 2 * side - 1
                 while free < radius:
                     way = sign * (free + 1)
-                    if is_solid(table, mask, centre[0] + way * (axis == 0), centre[1] + way * (axis == 1), centre[2] + way * (axis == 2), False):
+                    if is_solid(
+                        table,
+                        mask,
+                        centre[0] + way * (axis == 0),
+                        centre[1] + way * (axis == 1),
+                        centre[2] + way * (axis == 2),
+                        False,
+                    ):
                         break
                     free += 1
                 spans[index, side, axis] = min(max(middle + sign * free + side, 0), BRICK * table.shape[axis])
@@ -65,7 +75,9 @@ def splat_balls(
                 for y in range(spans[ball, 0, 1], spans[ball, 1, 1]):
                     room = radius**2 - (x - cx) ** 2 - (y - cy) ** 2
                     if room > 0:
-                        value = minimum(minimum((room - squared) * gain, allowed), above + ((x - cx) * u + (y - cy) * v))
+                        value = minimum(
+                            minimum((room - squared) * gain, allowed), above + ((x - cx) * u + (y - cy) * v)
+                        )
                         at = out.table[x >> 3, y >> 3, z] * BRICK_VOXELS + ((x & 7) * BRICK + (y & 7)) * BRICK
                         store(out.pool, at, maximum(value, load(out.pool, at)))
 
@@ -84,7 +96,13 @@ def _summed(pool: np.ndarray, start: int, i: int, j: int, factor: int, row: np.n
 
 @kernel
 def make_soot(
-    slots: np.ndarray, voxels: np.ndarray, fuel: np.ndarray, yields: np.ndarray, factor: int, solids: Bricks, soot: Bricks
+    slots: np.ndarray,
+    voxels: np.ndarray,
+    fuel: np.ndarray,
+    yields: np.ndarray,
+    factor: int,
+    solids: Bricks,
+    soot: Bricks,
 ) -> None:
     """For each brick of fuel: its slot, the voxel of soot at which it starts, and its yield."""
     row = np.empty(WIDTH, np.float32)
