@@ -1,12 +1,13 @@
 """The gas of one level, in boxes that come, go, grow and merge. It is the same at any quality."""
 
 import dataclasses
+import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from ..fluid.domain import GHOSTS, interior
-from ..fluid.gas import Gas
+from ..fluid.gas import Gas, Heater
 from ..fluid.gas_kernels import HEAT, fill_ghosts
 from ..fluid.inputs import new_parcels
 from ..fluid.walls import Walls
@@ -33,11 +34,24 @@ class Supply:
 
     cells: np.ndarray  # flat indices into a field
     amounts: np.ndarray
+    richness: np.ndarray  # the mean of their fuel
     heating: float  # 1/s
     swelling: float
 
     def feed(self, heat: np.ndarray, expansion: np.ndarray, seconds: float) -> None:
         kernels.warm(self.cells, self.amounts, self.heating * seconds, self.swelling * seconds, heat, expansion)
+
+
+@dataclasses.dataclass(frozen=True)
+class Combustion:
+    """What the flames themselves give to the gas. It goes first, since it sets the expansion anew."""
+
+    fuel: np.ndarray
+    heating: float  # 1/s
+    swelling: float
+
+    def feed(self, heat: np.ndarray, expansion: np.ndarray, seconds: float) -> None:
+        kernels.burn_in_flames(self.fuel, -math.expm1(-self.heating * seconds), self.swelling * seconds, heat, expansion)
 
 
 def open_bounds(level: Level, box: Box) -> Bounds:
@@ -117,9 +131,10 @@ class AirBox:
         (held, cells), bed = self.cells_of(sources), self.gas.model.bed
         cells, slots = np.unique(cells, return_inverse=True)
         amounts = np.bincount(slots, sources.areas[held], len(cells)) / self.level.cell**2
-        return Supply(cells, np.minimum(amounts, _MOST_SUPPLY), bed.heating, bed.expansion)
+        richness = np.bincount(slots, sources.richness[held], len(cells)) / np.bincount(slots, minlength=len(cells))
+        return Supply(cells, np.minimum(amounts, _MOST_SUPPLY), richness, bed.heating, bed.expansion)
 
-    def step(self, step: int, heaters: Sequence[Supply], haste: np.ndarray | None, slowness: float) -> np.ndarray:
+    def step(self, step: int, heaters: Sequence[Heater], haste: np.ndarray | None, slowness: float) -> np.ndarray:
         """Gives the flow for the fine field. What is carried lasts `slowness` times as long as that."""
         gas, decay, seconds = self.gas, self.level.decay, self.level.clock.step_seconds
         flow = gas.advance(heaters, new_parcels(0), gas.wind if step else self._last_wind)

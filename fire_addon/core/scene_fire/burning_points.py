@@ -21,6 +21,7 @@ _FEWEST_POINTS = 24
 _EVEN_STEPS = np.array([0.7548776662, 0.5698402910])  # They fill a square more evenly than chance.
 _ROOT_WAVES, _ROOT_SPACING, _FEWEST_ROOT_CELLS = 12, 0.2, 4.5  # flame heights, or cells, between tongues
 _ROOT_LIVES = 5.0, 1.7  # in which the two patterns of roots come round again
+_ROOT_EDGE, _ROOT_GROWTH, _ROOT_BIAS = 0.9, 1.2, 0.3
 _MOST_BEADS = 24
 
 
@@ -148,7 +149,7 @@ class BurningPoints:
         strength = 0.5 * (strength_at(*times, frame - 0.75) + strength_at(*times, frame - 0.25))
         turns = np.exp(2j * np.pi * frame * plan.frame_seconds / plan.life / np.array(_ROOT_LIVES))
         noise = (points.roots[lit] * turns.astype(np.complex64)).real.sum(1)
-        rooted = smoothstep(-0.9, 0.9, noise + 1.5 * strength - 0.9)
+        rooted = smoothstep(-_ROOT_EDGE, _ROOT_EDGE, noise + _ROOT_GROWTH * (strength - 1) + _ROOT_BIAS)
         rooted = 1 + (1.35 * rooted - 1) * (1 - plan.calmness)
         size = burn.flame_size / plan.flame_size
         return strength * size * (0.3 + 0.7 * rooted), strength**0.35 * rooted * size**0.8

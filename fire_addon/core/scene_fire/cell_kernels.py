@@ -108,4 +108,28 @@ def warm(
     heat, expansion = heat.ravel(), expansion.ravel()
     for index, cell in enumerate(cells):
         heat[cell] -= math.expm1(-heating * supply[index]) * (1 - heat[cell])
-        expansion[cell] = swelling * supply[index]
+        expansion[cell] += swelling * supply[index]
+
+
+@kernel
+def burn_in_flames(fuel: np.ndarray, heating: float, swelling: float, heat: np.ndarray, expansion: np.ndarray) -> None:
+    """Where there is coarse fuel, the gas warms and swells. The rates are per step."""
+    for at in range(0, fuel.size, WIDTH):
+        burning, before = minimum(load(fuel, at) * 4, 1), load(heat, at)
+        gained = maximum(1 - before, 0) * burning
+        store(heat, at, before + gained * heating)
+        store(expansion, at, gained * swelling)
+
+
+@kernel
+def find_haste(fuel: np.ndarray, crowding: np.ndarray, model: tuple[float, float, float, float]) -> None:
+    """Turn `crowding` into how fast fuel burns. `model` is that in the open and in a crowd, and the gains of each field."""
+    slab, row = fuel.shape[1] * fuel.shape[2], fuel.shape[2]
+    in_open, in_crowd, per_fuel, per_crowding = model
+    for at in range(slab + row + WIDTH, fuel.size - slab - row - 2 * WIDTH, WIDTH):
+        near = load(fuel, at + slab) + load(fuel, at - slab) + load(fuel, at + row) + load(fuel, at - row)
+        near += load(fuel, at + slab + row) + load(fuel, at + slab - row)
+        near += load(fuel, at - slab + row) + load(fuel, at - slab - row)
+        near += load(fuel, at - 1) + load(fuel, at + 1)
+        rich = near * (0.1 * per_fuel) + load(crowding, at) * per_crowding
+        store(crowding, at, (in_open - in_crowd) / (rich * rich + 1) + in_crowd)

@@ -21,8 +21,9 @@ from .voxel_kernels import add_to_cells
 
 KELVIN = 1900.0  # of a flame of middling brightness
 _LUMINOSITY = 5.0  # for each flame height of sheet
+_SPARSE = 0.03
 _IN_COLD_GAS, _PER_HEAT_SQUARED = 0.4, 1.6
-_EXTINCTION = 14.0  # for each flame height, in a soot of 1
+_EXTINCTION = 5.0  # for each flame height, in a soot of 1
 _FAINTEST_SOOT, _FAINTEST_FUEL = 2e-3, 4e-3
 _MOST_GLOWS = 300
 
@@ -70,6 +71,7 @@ class FrameGrids:
         """Soot shines far more in hot gas, and takes a while to form. Before it does, a small flame is blue."""
         plan, calm = self._plan, self._plan.calmness
         hot = np.minimum(flame.heat, 1) ** 2 * np.float32(_PER_HEAT_SQUARED) + np.float32(_IN_COLD_GAS)
+        hot /= np.sqrt(flame.crowding + np.float32(_SPARSE))
         young = smoothstep(0.45, 0.95, flame.fresh)
         yellow = hot * (1 - young * np.float32(0.7 + 0.28 * calm)) * np.float32(_LUMINOSITY / plan.flame_height)
         return Luminosity(yellow, young * np.float32(0.3 * calm * _LUMINOSITY / plan.flame_height) if calm else None)

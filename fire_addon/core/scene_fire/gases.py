@@ -12,7 +12,7 @@ from ..fluid.domain import interior
 from ..fluid.gas_kernels import HEAT
 from ..maths import smoothstep
 from . import cell_kernels as kernels
-from .air import Air, AirBox
+from .air import Air, AirBox, Combustion
 from .boxes import BLOCK, Box, blocks_of
 from .breeze import Breeze
 from .burning_points import BurningPoints, Sources, joined
@@ -27,7 +27,8 @@ _LEAST_FUEL, _LEAST_SMOKE = 0.03, 0.03  # of the coarse fields, which boxes foll
 _COARSE_FUEL_LASTS = 1.0  # times as long as the fine fuel
 _PLUME_CELLS = 600_000
 # Fuel burns more slowly where more of it lies around, and takes the air. So flames that meet grow taller.
-_HASTE_IN_OPEN, _HASTE_IN_CROWD, _CROWD = 2.6, 0.8, 0.3
+_HASTE = 2.6, 0.6, 3.0, 5.0
+_FLAME_HEATING, _FLAME_SWELLING = 4.0, 2.0  # in a life
 _DRIVING_HEAT = 0.15  # from which the plume's gas moves wholly as the flames' does
 
 
@@ -36,6 +37,7 @@ class FlameBox(NamedTuple):
     flows: list[np.ndarray]  # for each step
     heat: np.ndarray  # (x, y, z)
     fresh: np.ndarray  # (x, y, z): the coarse fuel, about 1 at a source
+    crowding: np.ndarray  # (x, y, z): its mean over a few blocks
 
 
 class PlumeBox(NamedTuple):
@@ -67,11 +69,11 @@ def _blurred(values: np.ndarray) -> np.ndarray:
     return values
 
 
-def _haste(air: AirBox) -> np.ndarray:
-    crowding, haste = _blurred(kernels.reduced(air.carried[0], BLOCK, False)), air.domain.field()
-    coarse = _HASTE_IN_CROWD + (_HASTE_IN_OPEN - _HASTE_IN_CROWD) * np.exp(crowding * np.float32(-3 / _CROWD))
-    kernels.enlarged(np.ascontiguousarray(coarse, np.float32), BLOCK, haste)
-    return haste
+def _crowding(air: AirBox) -> np.ndarray:
+    """The mean of the coarse fuel over a few blocks, as a field."""
+    crowding = air.domain.field()
+    kernels.enlarged(np.ascontiguousarray(_blurred(kernels.reduced(air.carried[0], BLOCK, False))), BLOCK, crowding)
+    return crowding
 
 
 class Gases:
@@ -111,15 +113,17 @@ class Gases:
         return GasFrame(frame, solids, still, moving, flames, plumes, embers, self._state() if keeps_state else None)
 
     def _burn(self, air: AirBox, solids: Sequence[MeshPath], still: Sources, moving: Sequence[Sources]) -> FlameBox:
-        haste, steady, flows = _haste(air), air.supply(still), []
+        crowding, steady, flows, life = _crowding(air), air.supply(still), [], self._plan.life
         for step, sources in enumerate(moving):
             air.place(solids, step)
             supplies = [steady, air.supply(sources)]
-            flows.append(air.step(step, supplies, haste, _COARSE_FUEL_LASTS))
+            kernels.find_haste(air.carried[0], haste := crowding.copy(), _HASTE)
+            flames = Combustion(air.carried[0], _FLAME_HEATING / life, _FLAME_SWELLING / life)
+            flows.append(air.step(step, [flames, *supplies], haste, _COARSE_FUEL_LASTS))
             for supply in supplies:
                 fuel = air.carried[0].ravel()
-                fuel[supply.cells] = np.maximum(fuel[supply.cells], np.sqrt(np.minimum(supply.amounts, 1)))
-        return FlameBox(air.box, flows, interior(air.gas.state[HEAT]).copy(), interior(air.carried[0]).copy())
+                fuel[supply.cells] = np.maximum(fuel[supply.cells], supply.richness)
+        return FlameBox(air.box, flows, interior(air.gas.state[HEAT]).copy(), interior(air.carried[0]).copy(), interior(crowding))
 
     def _plume_blocks(self) -> np.ndarray:
         """A lattice through each box of flames, close enough that no cut runs through one."""

@@ -11,6 +11,7 @@ from ..lanes import WIDTH, iota, largest, load, maximum, minimum, store
 from ..sparse import BRICK, BRICK_VOXELS
 
 _LIFT = 0.6  # of a ball's radius. Fuel within a voxel or two of a wall would burn off in one step
+_CORE = 1.5  # Above 1, a ball has a level core, so that a layer of them leaves no streaks.
 _SOOTIEST, _TOO_RICH = 0.1, 0.35  # the fuel at which most soot forms, and at which none does
 
 
@@ -65,11 +66,12 @@ def splat_balls(
 ) -> None:
     """The richest counts, so the fuel does not depend on the number of points. None lies behind its own surface."""
     for ball in range(len(centres)):
-        (cx, cy, cz), (u, v, w), gain = centres[ball], normals[ball], richness[ball] / radius**2
+        (cx, cy, cz), (u, v, w), gain = centres[ball], normals[ball], richness[ball] * _CORE / radius**2
         z0, z1 = spans[ball, 0, 2], spans[ball, 1, 2]
         for z in range(z0 >> 3, (z1 + 7) >> 3):
             up = iota(z * BRICK - cz)
             allowed = minimum(iota(z * BRICK - z0 + 1), (z1 - z * BRICK) - iota(0)) * 1e3
+            allowed = minimum(allowed, richness[ball])
             above, squared = up * w + _LIFT * radius, up * up
             for x in range(spans[ball, 0, 0], spans[ball, 1, 0]):
                 for y in range(spans[ball, 0, 1], spans[ball, 1, 1]):
