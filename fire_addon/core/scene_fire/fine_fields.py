@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..fluid import sources
+from ..fluid.diffusion import diffused
 from ..fluid.solids import solid_mask
 from ..fluid.tracers import Tracer, arrays_of
 from ..sparse import BRICK, SparseField
@@ -112,7 +113,8 @@ class FineFields:
                     bricks, arrays_of(source), everywhere, _PATCHINESS * (1 - self._plan.calmness), item.layers,
                     arrays_of(item.solids), arrays_of(item.field),
                 )  # fmt: skip
-            item.hold(item.field)
+            variance = 2 * item.level.diffusion * item.level.clock.step_seconds / item.lattice.voxel**2
+            item.hold(diffused(item.field, item.solids, variance) if variance > 0.02 else item.field)
 
     def _smoke(self, item: FineBox, gas: GasFrame, plume: PlumeBox) -> None:
         plan, factor, burning = self._plan, self._plan.coarsening, []

@@ -28,6 +28,7 @@ class Level:
     gas: GasModel
     decay: Decay
     eddies: EddyModel
+    diffusion: float = 0  # m2/s
 
     def domain(self, box: Box) -> Domain:
         corner, ground = self.origin + np.multiply(box.low, self.cell), self.margins.has_ground and box.low[2] == 0
@@ -74,7 +75,7 @@ def flame_level(plan: FirePlan) -> Level:
         seed=plan.settings.seed,
     )
     margins = flame_margins(height, plan.cell, plan.ground is not None)
-    return Level(plan.origin, plan.cell, plan.refine, margins, clock, gas, decay, eddies)
+    return Level(plan.origin, plan.cell, plan.refine, margins, clock, gas, decay, eddies, 1e-4 * height**2 / life)
 
 
 def plume_level(plan: FirePlan) -> Level:
