@@ -19,7 +19,7 @@ from .plan import FirePlan
 _SPACING = 0.62  # cells
 _FEWEST_POINTS = 24
 _EVEN_STEPS = np.array([0.7548776662, 0.5698402910])  # They fill a square more evenly than chance.
-_ROOT_WAVES, _ROOT_SPACING, _FEWEST_ROOT_CELLS = 12, 0.3, 4.5  # flame heights, or cells, between tongues
+_ROOT_WAVES, _ROOT_SPACING, _FEWEST_ROOT_CELLS = 12, 0.25, 4.5  # flame heights, or cells, between tongues
 _ROOT_LIVES = 5.0, 1.7  # in which the two patterns of roots come round again
 _ROOT_EDGE, _ROOT_GROWTH, _ROOT_BIAS = 0.9, 1.2, -0.2
 _MOST_BEADS = 24

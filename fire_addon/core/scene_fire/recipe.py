@@ -14,6 +14,7 @@ from .plan import LIGHTNESS, FirePlan, flame_margins
 _VISCOSITY, _LEAST_VISCOSITY = 1.2e-4, 0.12  # m2/s, of hot air; and square cells a life
 _ITERATIONS, _TOLERANCE = 3, 4e-3
 _EDGE_CELLS = 4
+_DIFFUSION = 1.25e-4  # m2/s in a flame of 1 m: about that of hot gas
 
 
 @dataclasses.dataclass(frozen=True)
@@ -65,8 +66,8 @@ def flame_level(plan: FirePlan) -> Level:
         edge_loss=1 / life,
     )
     eddies = EddyModel(
-        speed=0.11 * height / (life + 10 * clock.step_seconds) * turbulence * (1 - 0.93 * calm),
-        size=max(0.13 * height, 3 * plan.cell),
+        speed=0.29 * height / (life + 10 * clock.step_seconds) * turbulence * (1 - 0.93 * calm),
+        size=max(0.17 * height, 3 * plan.cell),
         stretch=1.7,
         rise=0.55 * height / life,
         life=2 * life,
@@ -75,7 +76,7 @@ def flame_level(plan: FirePlan) -> Level:
         seed=plan.settings.seed,
     )
     margins = flame_margins(height, plan.cell, plan.ground is not None)
-    return Level(plan.origin, plan.cell, plan.refine, margins, clock, gas, decay, eddies, 1e-4 * height**2 / life)
+    return Level(plan.origin, plan.cell, plan.refine, margins, clock, gas, decay, eddies, _DIFFUSION * height**0.6)
 
 
 def plume_level(plan: FirePlan) -> Level:
