@@ -9,7 +9,7 @@ from .forces import air_velocity
 from .paths import Paths
 from .plan import FirePlan
 
-_SWAY, _CALM_SWAY = 0.035, 0.03  # flame heights a life
+_SWAY = 0.035  # flame heights a life
 _PERIODS = np.array([0.37, 0.61, 1.1, 2.3, 4.7])  # seconds, for a flame of 1 m. A room's draughts ignore a smaller one.
 
 
@@ -18,7 +18,7 @@ class Breeze:
         self._plan, self._paths = plan, paths
         self._phases = np.random.default_rng([plan.settings.seed, 3]).random((2, len(_PERIODS)))
         self._periods = _PERIODS * math.sqrt(max(plan.flame_height, 0.5))
-        sway = (_SWAY + _CALM_SWAY * plan.calmness) * min(plan.settings.turbulence, 1)
+        sway = _SWAY * min(plan.settings.turbulence, 1)
         self._amplitudes = sway * plan.flame_height / plan.life * np.sqrt(2 * _PERIODS / _PERIODS.sum())
 
     def __call__(self, x: np.ndarray, y: np.ndarray, z: np.ndarray, frame: int) -> Sequence[np.ndarray | float]:

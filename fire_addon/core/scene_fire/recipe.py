@@ -52,15 +52,15 @@ def flame_level(plan: FirePlan) -> Level:
         floor_drag=8 / life,
         edge_drag=2.5 / life,
         follow=0.5,
-        slip=0.28 * (1 + calm) * height / life,
+        slip=0.28 * height / life,
         tolerance=_TOLERANCE,
         most_iterations=_ITERATIONS,
         bed=BedModel(heating=20 / life, expansion=8 / life),
     )
     decay = Decay(
-        mixing=0.75 / life,
-        loss=0.235 / life,
-        loss_per_climb=0.17 / height,
+        mixing=0.68 * (1 - 0.3 * calm) / life,
+        loss=0.21 * (1 - 0.5 * calm) / life,
+        loss_per_climb=0.15 * (1 - 0.5 * calm) / height,
         varies=True,
         margin=_EDGE_CELLS * plan.cell,
         edge_loss=1 / life,
@@ -76,7 +76,7 @@ def flame_level(plan: FirePlan) -> Level:
         seed=plan.settings.seed,
     )
     margins = flame_margins(height, plan.cell, plan.ground is not None)
-    return Level(plan.origin, plan.cell, plan.refine, margins, clock, gas, decay, eddies, _DIFFUSION * height**0.6)
+    return Level(plan.origin, plan.cell, plan.refine, margins, clock, gas, decay, eddies, _DIFFUSION * height**0.42)
 
 
 def plume_level(plan: FirePlan) -> Level:
