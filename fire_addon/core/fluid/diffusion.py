@@ -30,12 +30,16 @@ def _taps(variance: float) -> np.ndarray:
 
 @subroutine
 def _blur(
-    field: Bricks, solids: Bricks, brick: Index, taps: np.ndarray, spoils: bool, window: np.ndarray, columns: np.ndarray,
-    out: np.ndarray,
+    field: Bricks, solids: Bricks, brick: Index, taps: np.ndarray, spoils: bool, window: np.ndarray,
+    columns: np.ndarray, out: np.ndarray,
 ) -> None:  # fmt: skip
     """One brick. If it `spoils`, each voxel that reads a solid becomes NaN."""
     (x, y, z), reach = brick, len(taps) // 2
-    low, high, side = (x - reach, y - reach, z - BRICK), (x + BRICK + reach, y + BRICK + reach, z + BRICK + 1), BRICK + 2 * reach
+    low, high, side = (
+        (x - reach, y - reach, z - BRICK),
+        (x + BRICK + reach, y + BRICK + reach, z + BRICK + 1),
+        BRICK + 2 * reach,
+    )
     gather(field.table, field.pool, low, high, False, False, window)
     if spoils:
         gather(solids.table, solids.pool, low, high, False, True, window)
@@ -65,7 +69,9 @@ def _diffuse(
     """Beside a solid it reaches only to a voxel's neighbours, of which none lies across a wall."""
     for index in range(part * len(bricks) // parts, (part + 1) * len(bricks) // parts):
         x, y, z = BRICK * bricks[index, 0], BRICK * bricks[index, 1], BRICK * bricks[index, 2]
-        is_hemmed = len(wide) > len(narrow) and holds_any(solids.table, (x - 1, y - 1, z - 1), (x + 9, y + 9, z + 9), False)
+        is_hemmed = len(wide) > len(narrow) and holds_any(
+            solids.table, (x - 1, y - 1, z - 1), (x + 9, y + 9, z + 9), False
+        )
         _blur(field, solids, (x, y, z), wide, is_hemmed, window, columns, blurred)
         if is_hemmed:
             _blur(field, solids, (x, y, z), narrow, False, window, columns, beside)

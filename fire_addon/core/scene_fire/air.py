@@ -51,7 +51,9 @@ class Combustion:
     swelling: float
 
     def feed(self, heat: np.ndarray, expansion: np.ndarray, seconds: float) -> None:
-        kernels.burn_in_flames(self.fuel, -math.expm1(-self.heating * seconds), self.swelling * seconds, heat, expansion)
+        kernels.burn_in_flames(
+            self.fuel, -math.expm1(-self.heating * seconds), self.swelling * seconds, heat, expansion
+        )
 
 
 def open_bounds(level: Level, box: Box) -> Bounds:

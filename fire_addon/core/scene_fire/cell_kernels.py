@@ -123,7 +123,7 @@ def burn_in_flames(fuel: np.ndarray, heating: float, swelling: float, heat: np.n
 
 @kernel
 def find_haste(fuel: np.ndarray, crowding: np.ndarray, model: tuple[float, float, float, float]) -> None:
-    """Turn `crowding` into how fast fuel burns. `model` is that in the open and in a crowd, and the gains of each field."""
+    """Turn `crowding` into how fast fuel burns. `model` is that in the open, in a crowd, and each field's gain."""
     slab, row = fuel.shape[1] * fuel.shape[2], fuel.shape[2]
     in_open, in_crowd, per_fuel, per_crowding = model
     for at in range(slab + row + WIDTH, fuel.size - slab - row - 2 * WIDTH, WIDTH):

@@ -88,7 +88,9 @@ class Embers:
         plan, random = self._plan, np.random.default_rng([self._plan.settings.seed, 5, frame + (1 << 31)])
         rows, seconds = np.concatenate([self._rows, self._born(sources, random)]), plan.frame_seconds
         places = rows[:, EMBER_PLACE].copy()
-        air = np.stack(np.broadcast_arrays(*self._wind(places[:, 0], places[:, 1], places[:, 2], frame), places[:, 0])[:3], 1)
+        air = np.stack(
+            np.broadcast_arrays(*self._wind(places[:, 0], places[:, 1], places[:, 2], frame), places[:, 0])[:3], 1
+        )
         cells = [box.level.cells(places) - box.box.low for box in boxes]
         held = [box.box.holds(at + box.box.low) for box, at in zip(boxes, cells, strict=True)]
         for at, inside, velocity in zip(cells, held, velocities, strict=True):

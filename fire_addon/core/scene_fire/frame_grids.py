@@ -73,7 +73,11 @@ class FrameGrids:
         hot = np.minimum(flame.heat, 1) ** 2 * np.float32(_PER_HEAT_SQUARED) + np.float32(_IN_COLD_GAS)
         hot /= np.sqrt(flame.crowding + np.float32(_SPARSE))
         young = smoothstep(0.45, 0.95, flame.fresh)
-        yellow = hot * (1 - young * np.float32(0.7 + 0.28 * calm)) * np.float32((1 + 1.2 * calm) * _LUMINOSITY / plan.flame_height)
+        yellow = (
+            hot
+            * (1 - young * np.float32(0.7 + 0.28 * calm))
+            * np.float32((1 + 1.2 * calm) * _LUMINOSITY / plan.flame_height)
+        )
         return Luminosity(yellow, young * np.float32(0.3 * calm * _LUMINOSITY / plan.flame_height) if calm else None)
 
     def _flames(self, item: FineBox, flame: FlameBox) -> tuple[list[VoxelGrid], np.ndarray]:

@@ -123,7 +123,9 @@ class Gases:
             for supply in supplies:
                 fuel = air.carried[0].ravel()
                 fuel[supply.cells] = np.maximum(fuel[supply.cells], supply.richness)
-        return FlameBox(air.box, flows, interior(air.gas.state[HEAT]).copy(), interior(air.carried[0]).copy(), interior(crowding))
+        return FlameBox(
+            air.box, flows, interior(air.gas.state[HEAT]).copy(), interior(air.carried[0]).copy(), interior(crowding)
+        )
 
     def _plume_blocks(self) -> np.ndarray:
         """A lattice through each box of flames, close enough that no cut runs through one."""

@@ -44,6 +44,7 @@ class MeshBurn:
     smoke: float = 0.4
     smoke_colour: Vector = (0.26, 0.25, 0.25)  # linear
     embers: float = 0.6
+    hole_margin: float = 0  # Triangles go once the fuel is this far from where holes open on average.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -57,11 +58,25 @@ class SceneMesh:
 
 @dataclasses.dataclass(frozen=True)
 class ForceField:
-    """One of Blender's force fields, in the words of its `FieldSettings`."""
+    """One of Blender's force fields, in the words of its `FieldSettings`. Distances are in Blender's units."""
 
     kind: Literal["WIND", "TURBULENCE", "VORTEX"]
-    matrix: np.ndarray  # (4, 4)
+    matrix: np.ndarray  # (4, 4), into the world in metres
     strength: float
+    unit: float = 1  # the metres in one of Blender's units
+    shape: str = "POINT"
+    falloff_type: str = "SPHERE"
+    z_direction: str = "BOTH"
+    falloff_power: float = 0
+    distance_min: float = 0
+    distance_max: float | None = None
+    radial_falloff: float = 0
+    radial_min: float = 0
+    radial_max: float | None = None
+    size: float = 0  # of turbulence
+    use_global_coords: bool = False
+    noise: float = 0  # gusts
+    seed: int = 0
 
 
 @dataclasses.dataclass(frozen=True)
