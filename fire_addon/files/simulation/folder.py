@@ -55,6 +55,8 @@ def _delete_listed(simulation: Simulation) -> None:
 
 def delete(simulation: Simulation) -> None:
     """The record goes last, so that what a kill leaves is still known to be ours."""
+    with contextlib.suppress(OSError):  # A full disk must not stop it.
+        write_record(simulation.folder, dataclasses.replace(simulation.record, sizes=[], is_moving_up=False))
     _delete_listed(simulation)
     (simulation.folder / names.RECORD).unlink()
 
@@ -96,7 +98,9 @@ def _finish_moving_up(folder: Path) -> None:
         write_record(folder, dataclasses.replace(newer.record, is_moving_up=False))
     for name in present(newer.folder, newer.record.listed()):
         move(newer.folder / name, folder / name)
-    write_template(folder, newer.record)
+    write_template(folder, Simulation(folder, newer.record))
+    _prune(newer.folder, newer.record)
+    (newer.folder / names.RECORD).unlink()
     delete_next(folder)
 
 
@@ -114,6 +118,8 @@ def claimed(folder: Path, owner: SceneOwner | None = None) -> Iterator[None]:
         for work in folder / names.WORK, folder / names.NEXT / names.WORK:
             for left in work.glob("writing-*"):  # by a kill. Pictures are drawn without the lock, under another name
                 shutil.rmtree(left, ignore_errors=True)
+        if not stored_in(folder / names.NEXT):
+            delete_next(folder)
         yield
 
 
@@ -122,8 +128,8 @@ def discard_unfinished(folder: Path, owner: SceneOwner | None = None) -> None:
     if len(simulations(folder)) == 2:
         with claimed(folder, owner):
             delete_next(folder)
-            if record := read_record(folder):
-                write_template(folder, record)
+            if earlier := stored_in(folder):
+                write_template(folder, earlier)
 
 
 def tidy(folder: Path) -> None:

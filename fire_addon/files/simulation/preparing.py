@@ -108,8 +108,10 @@ class Preparation:
         write_record(simulation.folder, record)
         if self._shot:
             move(self._shot.archive.path, simulation.path(names.SHOT))
+        elif names.SHOT in record.files:
+            simulation.path(names.SHOT).unlink(missing_ok=True)
         if latest := newest(self._folder):
-            write_template(self._folder, latest.record)
+            write_template(self._folder, latest)
         return Simulation(simulation.folder, record)
 
 

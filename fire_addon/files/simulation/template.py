@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from . import names
-from .record import Record
+from .stored import Simulation
 from .work import replacing
 
 
@@ -13,8 +13,9 @@ def _script(*arguments: str) -> dict[str, object]:
     return {"actions": {"onRun": {"command": "{{Param.Command}}", "args": list(arguments)}}}
 
 
-def write_template(folder: Path, record: Record) -> None:
+def write_template(folder: Path, simulation: Simulation) -> None:
     """It holds none of the user's text, in which a farm would expand `{{ }}`."""
+    record = simulation.record
     frames = f"{record.frames[0]}-{record.frames[-1]}" if len(record.frames) > 1 else str(record.frames[0])
     steps: list[dict[str, object]] = [
         {"name": "Simulate", "script": _script("simulate", "{{Param.Folder}}", "--no-pictures")}
@@ -30,7 +31,7 @@ def write_template(folder: Path, record: Record) -> None:
         },
         {"name": "Command", "description": "Fire's command line.", "type": "STRING", "default": "fire-addon"},
     ]
-    if names.SHOT in record.files:
+    if simulation.has_shot:
         parameters.append(
             {"name": "Frames", "description": "The frames to make pictures of.", "type": "STRING", "default": frames}
         )

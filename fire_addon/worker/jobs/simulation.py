@@ -1,7 +1,7 @@
 """Simulating a scene's fire into its folder, from wherever an earlier run stopped."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 
 from ...core.scene_fire.model import FireFrame, Scenery
 from ...core.scene_fire.plan import FirePlan, plan_fire
@@ -60,29 +60,26 @@ def _missing_frames(report: Report, simulation: Simulation) -> list[int]:
 
 
 def _frames_up_to(
-    missing: Sequence[int],
-    scenery: Scenery,
-    plan: FirePlan,
-    checkpoints: Checkpoints,
-    tell: Callable[[float, str], None],
-) -> Iterator[FireFrame]:
+    missing: Sequence[int], scenery: Scenery, plan: FirePlan, checkpoints: Checkpoints, report: Report
+) -> Generator[FireFrame, None, None]:
     """Each missing frame, and those that lead to it from the nearest checkpoint."""
     frames: Iterator[FireFrame] | None = None
-    reached, done, activity = plan.frames[0] - 1, 0, "Warming up"
+    reached, first, now = plan.frames[0] - 1, plan.start, plan.start  # `now` also counts the frames of the warm-up
 
     def advance() -> None:
-        tell(done, activity)
+        nonlocal now
+        at = min(now, reached + 1)
+        report((at - first) / (missing[-1] + 1 - first), f"Simulating frame {at}" if at > reached else "Warming up")
+        now += 1
 
-    for done, wanted in enumerate(missing):  # noqa: B007
+    for wanted in missing:
         if start := checkpoints.latest_in(range(reached + 1, wanted)):
-            frames, reached = simulate_scene(scenery, plan, start[1], advance=advance), start[0]
-            activity, start = "Resuming", None
+            first, reached, now = first if frames else start[0] + 1, start[0], start[0] + 1
+            frames, start = simulate_scene(scenery, plan, start[1], advance=advance), None
         frames = frames or simulate_scene(scenery, plan, advance=advance)
         while reached < wanted:
-            advance()
             yield next(frames)
             reached += 1
-            activity = f"Simulating frame {reached + 1}"
 
 
 def _make(report: Report, keeper: _Keeper, scenery: Scenery, missing: Sequence[int]) -> None:
@@ -93,13 +90,14 @@ def _make(report: Report, keeper: _Keeper, scenery: Scenery, missing: Sequence[i
         report(_SHARE_OF_PICTURES * done / (drawing + len(missing)), f"Rendering frame {frame}")
         keeper.draw(frame)
 
-    def tell(done: float, activity: str) -> None:
-        report((drawing + done) / (drawing + len(missing)), activity)
+    def tell(share: float, activity: str) -> None:
+        report((drawing + share * len(missing)) / (drawing + len(missing)), activity)
 
     plan = plan_fire(scenery, record.frames, record.settings)
-    with WriteQueue(threads=1, most_waiting=2) as queue:
+    frames = _frames_up_to(missing, scenery, plan, keeper.checkpoints, tell)
+    with WriteQueue(threads=1, most_waiting=2) as queue, contextlib.closing(frames):
         try:
-            for fire in _frames_up_to(missing, scenery, plan, keeper.checkpoints, tell):
+            for fire in frames:
                 queue.put(keeper.store, fire, fire.frame in wanted)
                 queue.put(keeper.draw, fire.frame)
                 del fire  # or it would stay in memory while the next is made
