@@ -9,7 +9,7 @@ _HOLED_AT = 1.42, 0.76
 
 
 def holed_at(burn: MeshBurn) -> float:
-    return float(np.interp(burn.burn_away, (0, 1), _HOLED_AT))
+    return float(np.interp(burn.burn_away, (0, 1), _HOLED_AT)) - burn.hole_margin
 
 
 def spent_at(burn: MeshBurn, frame: float) -> np.ndarray:

@@ -33,7 +33,7 @@ def matrix_of(obj: bpy.types.Object) -> np.ndarray:
     return np.nan_to_num(np.array(obj.matrix_world), posinf=0, neginf=0)
 
 
-def _unburnt_positions(obj: bpy.types.Object) -> np.ndarray:
+def unburnt_positions(obj: bpy.types.Object) -> np.ndarray:
     mesh = mesh_of(obj)
     return read_attribute(mesh, UNBURNT) if UNBURNT in mesh.attributes else read_positions(mesh)
 
@@ -137,7 +137,7 @@ class MotionReader:
             else:
                 sampler.show_unburnt(obj, inputs)
 
-        found = yield from self._series(deforming, frames, _unburnt_positions, prepare)
+        found = yield from self._series(deforming, frames, unburnt_positions, prepare)
         shapes = {}
         for obj, series in found.items():
             if all(shape.shape == meshes[obj].positions.shape for shape in series):

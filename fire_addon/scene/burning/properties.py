@@ -16,6 +16,7 @@ class ObjectProperties(Protocol):
     ignitable_distance: float
     search_margin: float
     heat_max: float
+    obstacle: str
     fuel_group: str
     invert_fuel: bool
     known_groups: str

@@ -31,28 +31,35 @@ class Sampler:
         subjects: dict[bpy.types.Object, bpy.types.Object],
         restore: contextlib.ExitStack,
     ) -> None:
-        self.scene, self.go_to = scene, set_frame
-        self._depsgraph, self._subjects, self._restore = depsgraph, subjects, restore
+        self.scene, self.depsgraph, self.go_to = scene, depsgraph, set_frame
+        self._subjects, self._restore = subjects, restore
+
+    def subject(self, obj: bpy.types.Object) -> bpy.types.Object:
+        """What is evaluated in the object's place."""
+        return self._subjects.get(obj, obj)
 
     def evaluated(self, obj: bpy.types.Object) -> bpy.types.Object:
-        return evaluated(self._subjects.get(obj, obj), self._depsgraph)
+        return evaluated(self.subject(obj), self.depsgraph)
 
     def change(self, owner: object, name: str, value: object) -> None:
         if getattr(owner, name) != value:
             self._restore.callback(setattr, owner, name, getattr(owner, name))
             setattr(owner, name, value)
 
+    def show_as_in_render(self, modifiers: Sequence[bpy.types.Modifier]) -> None:
+        for item in modifiers:
+            for name, render_name in _RENDER_SETTINGS.items():
+                if hasattr(item, render_name):
+                    self.change(item, name, getattr(item, render_name))
+
     def show_unburnt(self, obj: bpy.types.Object, inputs: Mapping[str, object], as_in_render: bool = False) -> None:
         """Have a burnable object give the surface that a solve works on, by these inputs of its Fire modifier."""
-        subject = self._subjects.get(obj, obj)
+        subject = self.subject(obj)
         modifier, inputs = present(fire_modifier(subject)), {"Solving": True, **inputs}
         self._restore.callback(update_inputs, modifier, {key: compat.modifier_input(modifier, key) for key in inputs})
         update_inputs(modifier, inputs)
         stack = list(subject.modifiers)
-        for item in stack[: stack.index(modifier)] if as_in_render else ():
-            for name, render_name in _RENDER_SETTINGS.items():
-                if hasattr(item, render_name):
-                    self.change(item, name, getattr(item, render_name))
+        self.show_as_in_render(stack[: stack.index(modifier)] if as_in_render else ())
         for item in stack[stack.index(modifier) :]:
             self.change(item, "show_viewport", item == modifier)
 

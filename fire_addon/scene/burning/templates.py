@@ -34,6 +34,7 @@ from ..modifiers import modifier_of, object_input, update_inputs
 from ..paths import absolute_path
 from ..services import user_folder, worker
 from ..stamps import discard, is_ours, kind_of, stamp
+from ..volumes import baked_settings
 from .effect_materials import particle_material
 from .pacing import Steps
 from .parts import flames_of
@@ -202,6 +203,12 @@ def _wanted_bake(obj: bpy.types.Object) -> tuple[Path, str, FlameSettings | None
         raise InputError(f"'{source}' is a one-shot, and a flame template must loop.")
     key = hashlib.sha256(json.dumps([__version__, as_values(chosen)]).encode()).hexdigest()[:16]
     return writable_cache(user_folder() / "cache" / "templates") / key, key, chosen
+
+
+def flame_settings(obj: bpy.types.Object) -> FlameSettings:
+    """Those of the bake that the object burns with."""
+    folder, _, settings = _wanted_bake(obj)
+    return settings or baked_settings(read_manifest(folder))
 
 
 def fill_card(card: bpy.types.Object, obj: bpy.types.Object) -> Steps[None]:

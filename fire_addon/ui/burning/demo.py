@@ -1,10 +1,12 @@
 """Add Demo Scene."""
 
+from typing import TYPE_CHECKING
+
 import bpy
 
 from ...scene.access import present
-from ...scene.burning.demo import build_demo
-from ...scene.burning.properties import object_fire
+from ...scene.burning.properties import object_fire, scene_fire
+from ...scene.demos import DEMOS
 from ..operators import FireOperator, Status
 from ..own_changes import own_changes
 from . import auto_solve
@@ -13,14 +15,22 @@ from .materials import library, make_burnable
 
 
 class FIRE_OT_add_demo_scene(FireOperator):
-    """Add a new scene in which a curtain lights a table, its papers and a plastic cup, while a can only glows"""
+    """Add a new scene that is already burning"""
 
     bl_idname, bl_label, bl_options = "fire.add_demo_scene", "Add Demo Scene", {"UNDO"}
+    if TYPE_CHECKING:
+        demo: str
+    __annotations__ = {
+        "demo": bpy.props.EnumProperty(
+            name="Demo", description="Which scene to add", options={"SKIP_SAVE"},
+            items=[(key, entry.label, entry.description) for key, entry in DEMOS.items()],
+        )
+    }  # fmt: skip
 
     def _build(self, context: bpy.types.Context) -> bpy.types.Scene:
         if context.mode != "OBJECT":
             bpy.ops.object.mode_set(mode="OBJECT")
-        demo = build_demo()
+        demo = DEMOS[self.demo].build()
         present(context.window).scene = demo.scene
         with context.temp_override(scene=demo.scene, view_layer=demo.scene.view_layers[0]):
             chosen = {name: library().load(name) for name in demo.materials}
@@ -31,7 +41,10 @@ class FIRE_OT_add_demo_scene(FireOperator):
                 for obj, settings in demo.settings.items():
                     for key, value in settings.items():
                         setattr(object_fire(obj), key, value)
-            add_igniter(bpy.context, demo.first_flame, demo.scene.frame_start)
+                if demo.time_scale:
+                    scene_fire(demo.scene).fit_to_range, scene_fire(demo.scene).time_scale = False, demo.time_scale
+            for place, frame in demo.igniters:
+                add_igniter(bpy.context, place, frame)
         return demo.scene
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Status:

@@ -87,6 +87,12 @@ def _draw_presets(layout: bpy.types.UILayout, context: bpy.types.Context) -> Non
         draw_message(layout, context, problem, "ERROR")
 
 
+def _draw_demos(layout: bpy.types.UILayout) -> None:
+    row = layout.row(align=True)
+    row.operator("fire.add_demo_scene", icon="SCENE_DATA")
+    row.operator_menu_enum("fire.add_demo_scene", "demo", text="", icon="DOWNARROW_HLT")
+
+
 def _draw_solve(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
     fire, row = scene_fire(scene_of(context)), layout.row(align=True)
     if run := auto_solve.running():
@@ -115,7 +121,7 @@ class FIRE_PT_burn(FirePanel):
         _draw_presets(layout, context)
         if not scene_fire(scene).burn_digest:
             draw_message(layout, context, "Select meshes and click a material. Then click Ignite, and press play.")
-            layout.operator("fire.add_demo_scene", icon="SCENE_DATA")
+            _draw_demos(layout)
             return
         row = layout.row(align=True)
         row.scale_y = 1.4
@@ -284,7 +290,7 @@ class FIRE_PT_burn_scene(_Child):
         row.prop(fire, "time_scale")
         for key in "buoyancy", "flame_budget", "viewport_share":
             layout.prop(fire, key)
-        layout.operator("fire.add_demo_scene", icon="SCENE_DATA")
+        _draw_demos(layout)
 
 
 CLASSES = (
