@@ -156,7 +156,7 @@ def test_a_reading_that_is_cancelled_or_refused_changes_nothing(tmp_path):
         next(steps := read(folder))
         steps.close()
         refused = {range(5, 5): "before the first", range(-1, 5): "before frame 0", range(10_001): "at most 10,000"}
-        for frames, cause in refused.items():
+        for frames, cause in (refused | {range(900, 910): "Nothing"}).items():
             with pytest.raises(InputError, match=cause):
                 prepare(folder, frames)
     assert contents(tmp_path) == before and list((tmp_path / "new").iterdir()) == []

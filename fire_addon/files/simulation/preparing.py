@@ -14,6 +14,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from ... import __version__
+from ...core.scene_fire.plan import FirePlan, plan_fire
 from ...errors import InputError
 from ...settings.flames import FlameSettings
 from ...settings.simulation import MOST_FRAMES, ShotSettings, SimulationSettings
@@ -21,8 +22,8 @@ from ..staging import move
 from . import names
 from .archive import digest_of
 from .folder import claimed, delete, delete_next, newest, refuse_strangers, shown, stored_in, tidy
-from .inputs import SceneryWriter, ShotWriter
-from .record import FORMAT_VERSION, Record, SceneOwner, spelt_out, write_record
+from .inputs import SceneryWriter, ShotWriter, open_scenery
+from .record import FORMAT_VERSION, PlanSummary, Record, SceneOwner, spelt_out, write_record
 from .stored import Simulation
 from .template import write_template
 from .work import scratch
@@ -56,13 +57,21 @@ class Preparation:
         return self._shot
 
     def commit_simulation(
-        self, frames: range, settings: SimulationSettings, notes: Mapping[str, str] | None = None
-    ) -> Simulation:
-        """Make the folder ready for `SimulateFlames`. A simulation of the same inputs keeps its frames."""
+        self, frames: range, settings: SimulationSettings, notes: Mapping[str, str] | None = None,
+        plan: FirePlan | None = None,
+    ) -> Simulation:  # fmt: skip
+        """Make the folder ready for `SimulateFlames`. A simulation of the same inputs keeps its frames.
+
+        Unless it is given the `plan`, it makes one, which refuses a scene in which nothing burns or too much.
+        """
         assert self._scenery, "a simulation needs a scenery"
         check_frames(frames)
         digest = digest_of([self._scenery.finish(), frames, settings, __version__])
-        fresh = Record(FORMAT_VERSION, self._owner, digest, frames, settings, list(names.OF_A_SIMULATION))
+        if not plan:
+            with open_scenery(self._scenery.archive.path) as scenery:
+                plan = plan_fire(scenery, frames, settings)
+        summary = PlanSummary(plan.flame_height, plan.cell, plan.voxel, plan.seconds, plan.bytes)
+        fresh = Record(FORMAT_VERSION, self._owner, digest, frames, settings, list(names.OF_A_SIMULATION), summary)
         if self._shot:
             self._shot.finish()
         simulation = self._store(self._make_room(fresh), notes)

@@ -20,6 +20,7 @@ from ..resources import require_disk
 from ..results import Written
 from .shot import make_pictures
 
+CHECKPOINT_EVERY = 12  # frames
 _SHARE_OF_PICTURES = 0.5  # of a frame's time, for the progress bar
 
 
@@ -75,8 +76,8 @@ def _frames_up_to(
     for wanted in missing:
         if start := checkpoints.latest_in(range(reached + 1, wanted)):
             first, reached, now = first if frames else start[0] + 1, start[0], start[0] + 1
-            frames, start = simulate_scene(scenery, plan, start[1], advance=advance), None
-        frames = frames or simulate_scene(scenery, plan, advance=advance)
+            frames, start = simulate_scene(scenery, plan, start[1], CHECKPOINT_EVERY, advance), None
+        frames = frames or simulate_scene(scenery, plan, None, CHECKPOINT_EVERY, advance)
         while reached < wanted:
             yield next(frames)
             reached += 1
