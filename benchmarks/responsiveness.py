@@ -62,10 +62,11 @@ CASES: dict[str, Callable[[], None]] = {
 
 
 def _timed(work: Callable[[], float | None]) -> tuple[float, float | None]:
-    start = time.perf_counter()
+    """By the clock or in processor time, whichever is less: other work swells the one, and threads the other."""
+    clocks = {clock: clock() for clock in (time.perf_counter, time.process_time)}
     pause = work()
     view_layer_of(bpy.context).update()
-    return time.perf_counter() - start, pause
+    return min(clock() - start for clock, start in clocks.items()), pause
 
 
 def _turns() -> list[float]:

@@ -133,7 +133,9 @@ def test_a_lost_firebreak_is_reported_with_the_cause(scene, sheet, cause):
 
 
 def test_a_firebreak_group_with_no_paint_is_no_problem(scene):
-    plane = burnable(primitive("plane"), detail=8)
+    plane = primitive("plane")
+    plane.modifiers.new("Triangles", "TRIANGULATE")  # which could be blamed for the lack of paint
+    burnable(plane, detail=8)
     bpy.ops.fire.paint_fuel()
     bpy.ops.object.mode_set(mode="OBJECT")
     ignite((0, 0, 0))

@@ -6,12 +6,13 @@ import pytest
 
 from support.burning import burnable, ignite, primitive, solve
 from support.cards import add_card, add_instance, as_asset
-from support.rendering import ENGINES, add_camera, render, set_background
+from support.rendering import add_camera, render, set_background
 from support.shading import glowing_plane
 
 bpy = pytest.importorskip("bpy", reason="bpy has wheels for Python 3.11 and 3.13 only")
 
 SIZE = 32, 24
+CASES = ("CYCLES", "card"), ("CYCLES", "burn"), ("EEVEE", "card")  # A burn's shaders take EEVEE long to compile.
 
 
 def passes(scene, folder, engine):
@@ -54,11 +55,10 @@ def burning_plane(**settings):
     solve()
     plane.visible_camera = False
     bpy.context.scene.frame_set(120)
-    plane.data.materials.clear()  # Its shader takes EEVEE long to compile.
+    plane.data.materials.clear()
 
 
-@pytest.mark.parametrize("engine", ENGINES)
-@pytest.mark.parametrize("source", ["card", "burn"])
+@pytest.mark.parametrize(("engine", "source"), CASES)
 def test_depth_and_mist_show_the_wall_behind_haze(scene, tmp_path, engine, source):
     stage(scene, 2, 0.75 if source == "card" else 1.8)
     scene.eevee.use_raytracing = True
@@ -69,7 +69,7 @@ def test_depth_and_mist_show_the_wall_behind_haze(scene, tmp_path, engine, sourc
     assert (np.abs(picture - clear).max() > 0.05) == (engine == "CYCLES"), "EEVEE can give only one or the other"
 
 
-@pytest.mark.parametrize(("engine", "source"), [("CYCLES", "card"), ("CYCLES", "burn"), ("EEVEE", "card")])
+@pytest.mark.parametrize(("engine", "source"), CASES)
 def test_depth_shows_the_wall_behind_thin_and_thick_smoke(scene, tmp_path, engine, source):
     stage(scene, *((1.2, 0.5) if source == "card" else (4, 3)))
     clear, _, clear_mist = passes(scene, tmp_path, engine)

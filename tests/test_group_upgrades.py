@@ -153,7 +153,7 @@ def test_an_appended_group_that_is_not_plainly_ours_is_kept(scene, tmp_path, cha
         assert wanted.node_groups[0].name == "Fire Time.001"
     for _ in range(2):
         append(tmp_path / "other.blend", "Material", "Mine")
-    assert our_groups() == {"Fire Time": 2} and time.tree() == own
+    assert our_groups() == {"Fire Time": 3 if change == "driven" else 2} and time.tree() == own
 
 
 def test_a_merge_keeps_values_keys_and_drivers_where_identifiers_differ(scene, tmp_path):

@@ -4,6 +4,7 @@ Without steps, it does one for each line of its input. It prints each step first
 """
 
 import faulthandler
+import os
 import sys
 import tempfile
 import traceback
@@ -51,6 +52,7 @@ def main():
                 traceback.print_exc(file=sys.stdout)
             print("\nEND OF RUN", flush=True)
     fire_addon.unregister()
+    os._exit(0)  # The bpy wheel can hang as it frees itself.
 
 
 main()

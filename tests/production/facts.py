@@ -6,7 +6,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from .used_file import FRAME, PLACES, SPACING, place_of
+from .used_file import FRAME, PLACES, place_of
 
 RENDER_SETUP = "pass_index", "lightgroup", "visible_glossy"
 _SCENE = (
@@ -120,12 +120,12 @@ def burning():
             continue
         if any(material and material.name.split(".")[0].endswith("Flame") for material in shown.data.materials):
             assert all(_textures(material.original) for material in shown.data.materials), "a flame has lost its sheet"
-            flames.add(round(item.matrix_world.translation.x / SPACING))
+            flames.add(place_of(item))
         elif "mine" in original and _ignition(shown) <= FRAME:
-            charred[original.name_full] = round(item.matrix_world.translation.x / SPACING)
+            charred[original.name_full] = place_of(item)
         elif is_card(original) and not item.is_instance:
             assert len(shown.data.polygons), f"the card '{original.name}' has no faces"
-            places.add(place_of(original))
+            places.add(place_of(item))  # In a scene just switched to, the original's matrix may be stale.
     names = {name for name, place in charred.items() if place in flames}
     return names, places | {charred[name] for name in names}
 

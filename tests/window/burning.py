@@ -75,10 +75,13 @@ def steps(window):
     assert "Igniter" not in bpy.data.objects and ignition().min() >= 1e9
     yield from window.press("Z", ctrl=True, shift=True)
     yield from solved()
+    bpy.context.scene.fire.show_ignition = False  # The step that was redone holds it.
     first = ignition()
     assert first.min() == 1 and first.max() < 250
     children = bpy.data.objects["Cube"].children
     assert sorted(obj.type for obj in children if obj.visible_get()) == ["EMPTY", "LIGHT", "LIGHT", "LIGHT", "MESH"]
+    with window.context("OUTLINER"):
+        bpy.ops.outliner.show_one_level()
 
     for frame in 30, 200, 70:
         bpy.context.scene.frame_set(frame)
@@ -146,4 +149,29 @@ def steps(window):
     yield from solved()
     yield from window.screenshot("burn-firebreak")
     assert 0.8 < cube.fire.reached < 0.999, "a stroke of the brush, as it comes, spares what is under it"
+
+    with window.context():
+        bpy.ops.object.mode_set(mode="OBJECT")
+    for _ in range(3):
+        yield from window.event("MOUSEMOVE", "NOTHING", sidebar.x + 8, sidebar.y + 300)
+        yield from window.event("PAGE_UP", "PRESS", sidebar.x + 8, sidebar.y + 300)
+    bpy.context.view_layer.objects.active = bpy.data.objects["Igniter"]
+    yield from window.screenshot("burn-igniter")
+    burnt = ignition()
+    with window.context():
+        bpy.ops.scene.new(type="LINK_COPY")
+    yield
+    with window.context():
+        bpy.context.view_layer.objects.active = cube
+        bpy.ops.fire.solve("INVOKE_DEFAULT")
+    yield from window.until(lambda: "belongs to the scene 'Scene'" in bpy.context.scene.fire.burn_problem, "a message")
+    yield from window.screenshot("burn-second-scene")
+    assert np.array_equal(ignition(), burnt)
+    with window.context():
+        bpy.ops.fire.take_over_burn()
+    yield from window.until(lambda: not bpy.context.scene.fire.burn_problem, "the burn to be taken over")
+    bpy.data.objects.remove(cube)
+    bpy.context.view_layer.objects.active = bpy.data.objects["Igniter"]
+    yield from window.until(lambda: "lights nothing" in bpy.context.scene.fire.burn_problem, "a message", 60)
+    yield from window.screenshot("burn-lost-target")
     assert "numba" not in sys.modules
