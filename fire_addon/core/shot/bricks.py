@@ -12,6 +12,7 @@ from .leaves import Leaves
 from .raster import Raster, is_seen
 
 Triple = tuple[Lanes, Lanes, Lanes]
+_NUDGE = 0.00137  # voxels. It gives a ray that runs along a face to just one of its two bricks.
 
 
 class Rays(NamedTuple):
@@ -50,11 +51,11 @@ class Bricks:
         return Bricks(self.grid, self.indices[chosen], self.local[:, chosen], self.amounts[chosen], self.half_depth)
 
     def boxes(self, raster: Raster, front: float, back: float) -> np.ndarray:
-        return raster.boxes(self.local, BRICK * self.grid.voxel, front, back)
+        return raster.boxes(self.local, (BRICK + 4 * _NUDGE) * self.grid.voxel, front, back)
 
     def rays(self, raster: Raster, front: float, back: float, reach: np.ndarray) -> Rays:
         origins, ways = raster.rays()
-        origins[0] -= self.grid.corner
+        origins[0] -= self.grid.corner - _NUDGE * self.grid.voxel
         rays = np.array([origins + front * ways, (back - front) * ways]) / self.grid.voxel
         return Rays(self.indices, self.boxes(raster, front, back), rays, reach)
 
@@ -74,9 +75,8 @@ def crossing(
     z, w = _along(rays, 0, 2, column, row, corner[2]), _along(rays, 1, 2, column, row, 0)
     start, end = reach * 0, reach
     for origin, way in (x, u), (y, v), (z, w):
-        # The nudges give a ray that runs along a face to just one of its two bricks.
         inverse = 1 / (way + 1e-20)
-        low, high = (-1e-10 - origin) * inverse, (BRICK - origin - 1e-10) * inverse
+        low, high = (0 - origin) * inverse, (BRICK - origin) * inverse
         start, end = maximum(minimum(low, high), start), minimum(maximum(low, high), end)
     return (x, y, z), (u, v, w), minimum(start, 1), maximum(end, minimum(start, 1))
 

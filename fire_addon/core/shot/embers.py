@@ -14,6 +14,7 @@ from .smoke import Smoke
 _THINNEST = 0.5  # pixels: the least deviation of a streak's bell-shaped profile
 _REACH = 3  # such deviations
 _TAIL = 0.25  # of the head's light
+_DULLEST = 0.7  # No streak is redder than a flame this bright.
 
 
 class Embers(NamedTuple):
@@ -37,7 +38,11 @@ def see_embers(
     depths = 0.5 * (head_depths + tail_depths)
     radii = embers[:, EMBER_RADIUS] / raster.pixel_size(np.maximum(depths, clip[0]))
     widths = np.hypot(0.5 * radii, _THINNEST)
-    light = respond(table, embers[:, EMBER_LIGHT] * gain)[:, :3] * (np.pi * radii**2)[:, None]
+    energy = respond(table, embers[:, EMBER_LIGHT] * gain)[:, :3].max(1) * np.pi * radii**2
+    # A yellow that is spread thin is olive, so a streak has the colour of a flame that is as bright as itself.
+    peaks, girth = table[:3].max(0), widths * math.sqrt(2 * math.pi)
+    shown = np.maximum(energy / (girth * (np.hypot(*(heads - tails)) + girth)), _DULLEST)
+    light = np.column_stack([np.interp(shown, peaks, channel / (peaks + 1e-9)) * energy for channel in table[:3]])
     low, high = np.minimum(heads, tails) - _REACH * widths, np.maximum(heads, tails) + _REACH * widths + 1
     boxes = np.clip(np.concatenate([low, high]).T, 0, [raster.width, raster.height] * 2).astype(np.int64)
     is_between = (np.minimum(head_depths, tail_depths) > clip[0]) & (depths < clip[1])

@@ -136,7 +136,7 @@ def render_view(
 ) -> Pictures:  # fmt: skip
     """The camera's layers come first, from front to back, and then the slices. `solids` are (count, 3, 3) corners."""
     named, quality = {grid.name: grid for grid in grids if len(grid.leaves)}, _DRAFT if draft else _FINAL
-    found, tables = {name: leaves_of(named.get(name)) for name in _GRIDS}, response_tables(look)
+    found, tables = {name: leaves_of(named.get(name)) for name in _GRIDS}, response_tables(look, view.sky)
     solids, density, lighting = np.require(solids, float, ("C", "W")), found[fire.DENSITY], None
     if len(density.places) and settings.smoke_density:
         colour, plain = fire_colour(tables[0]) * settings.brightness, to_linear(np.array(look.smoke_colour))

@@ -8,25 +8,37 @@ from ...settings.flames import FlameSettings
 from ..image import palette
 from ..jit import inline, subroutine
 from ..lanes import Lanes, floor, maximum, minimum, sqrt
+from ..maths import Vector, smoothstep
 from .shuffles import look_up
 
 ENTRIES, HOTTEST = palette.ENTRIES, palette.HOTTEST
-MOST_ALPHA, MOST_BLUE_ALPHA = 0.88, 0.4
+MOST_ALPHA, MOST_BLUE_ALPHA = 0.92, 0.4
 _HEATS = np.linspace(0, 1, ENTRIES) ** 2 * HOTTEST
+# AgX keeps a colour pure up to about 0.8 and pales it beyond. So the orange lingers there, and the rest is steep.
+_BRIGHTNESS = (0, 0.12, 0.25, 0.42, 0.6, 0.85, 1.25, 1.8, 4), (0.36, 0.42, 0.58, 0.8, 1.2, 2.4, 6.5, 14, 30)
+_DAY_LIFT, _DAY_ALPHA = 0.3, 0.05  # more heat, and more alpha
 
 
-def _table(look: FlameSettings, most_alpha: float) -> np.ndarray:
-    colour, alpha = np.split(palette.colour_table(look).T.astype(float), [3])
-    gain = np.interp(_HEATS, (0, 0.3, 0.6, 1.0, 1.5, 2.5, 4), (0.6, 0.85, 1.4, 3.0, 6.5, 13, 20))
-    light = colour ** (1.5 if look.palette == "temperature" else 1.2) * alpha * gain
+def _table(look: FlameSettings, most_alpha: float, daylight: float) -> np.ndarray:
+    painted = palette.colour_table(look).T.astype(float)
+    # Dim red over a bright sky is mauve, so by day the veils take the colour of the flame's body.
+    heats = np.hypot(_HEATS, _DAY_LIFT * daylight * (look.palette != "toon"))
+    colour = np.array([np.interp(heats, _HEATS, channel) for channel in painted[:3]])
+    peak = colour.max(0) + 1e-9
+    hue = colour / peak
+    white = hue.min(0) - hue.min(0) ** 3  # AgX adds white of its own.
+    hue = (hue - white) / (1 - white)
+    hue[1] *= 1 - 0.14 * (hue[0] - hue[2]).clip(0)  # Yellow would be olive.
+    alpha = painted[3] if look.palette == "toon" else painted[3] * (1 - 0.3 * (1 - daylight) * np.exp(-_HEATS / 0.2))
+    light = hue * np.interp(heats, *_BRIGHTNESS) * alpha * (1 if look.palette == "temperature" else peak)
     # A layer can only add light, so no channel may fall as the heat rises.
-    return np.maximum.accumulate(np.vstack([light, alpha * most_alpha]), axis=1)
+    return np.maximum.accumulate(np.vstack([light, alpha * (most_alpha + _DAY_ALPHA * daylight)]), axis=1)
 
 
-def response_tables(look: FlameSettings) -> np.ndarray:
+def response_tables(look: FlameSettings, sky: Vector = (0, 0, 0)) -> np.ndarray:
     """(2, 4, ENTRIES): premultiplied RGBA of heat and of blue heat, spaced by the square root."""
-    tables = _table(look, MOST_ALPHA), _table(dataclasses.replace(look, palette="blue"), MOST_BLUE_ALPHA)
-    return np.array(tables, np.float32)
+    daylight, blue = float(smoothstep(0.05, 0.5, float(np.mean(sky)))), dataclasses.replace(look, palette="blue")
+    return np.array([_table(look, MOST_ALPHA, daylight), _table(blue, MOST_BLUE_ALPHA, daylight)], np.float32)
 
 
 def respond(table: np.ndarray, heat: np.ndarray) -> np.ndarray:
