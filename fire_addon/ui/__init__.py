@@ -7,10 +7,22 @@ Each feature package lists its CLASSES and the SCENE_PROPERTIES that it adds to 
 import bpy
 
 from ..scene.services import stop_worker
-from . import burning, export, flames, importing, material_edits, shaders, upgrading, upkeep, visibility, volume_paths
+from . import (
+    burning,
+    export,
+    flames,
+    importing,
+    material_edits,
+    shaders,
+    simulation,
+    upgrading,
+    upkeep,
+    visibility,
+    volume_paths,
+)
 from .events import listen, stop_listening
 
-FEATURES = flames, burning, shaders, export
+FEATURES = flames, burning, simulation, shaders, export
 
 
 class FireScene(bpy.types.PropertyGroup):
