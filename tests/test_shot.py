@@ -36,7 +36,7 @@ def test_the_layers_composite_to_a_slow_march(seed, distance, is_orthographic):
     assert difference(pictures.whole, picture) < 1e-3
     assert 1 < len(facing_layers(pictures)) <= MOST_LAYERS
     for layer in pictures.layers:
-        assert layer.pixels.dtype == np.float32
+        assert layer.pixels.dtype == np.float16
         assert 0 <= layer.pixels.min() <= layer.pixels[..., 3].max() <= 1
 
 

@@ -3,6 +3,7 @@
 import importlib
 from pathlib import Path
 from types import ModuleType
+from typing import Literal
 
 import numpy as np
 
@@ -19,18 +20,18 @@ def _library() -> ModuleType:
         raise FireError(f"OpenEXR cannot be loaded ({error}). {advice}") from error
 
 
-def _write(path: Path, channels: dict[str, np.ndarray]) -> None:
+def _write(path: Path, channels: dict[str, np.ndarray], compression: str = "ZIP") -> None:
     exr = _library()
-    header = {"compression": exr.ZIP_COMPRESSION, "type": exr.scanlineimage}
+    header = {"compression": getattr(exr, f"{compression}_COMPRESSION"), "type": exr.scanlineimage}
     try:
         exr.File(header, channels).write(str(path))
     except RuntimeError as error:
         raise OSError(str(error).rstrip(".")) from error
 
 
-def write_exr(path: Path, light: np.ndarray) -> None:
+def write_exr(path: Path, light: np.ndarray, compression: Literal["ZIP", "PIZ"] = "ZIP") -> None:
     """Write premultiplied linear RGBA of (height, width, 4), top row first, as half floats."""
-    _write(path, {"RGBA": np.ascontiguousarray(light, np.float16)})
+    _write(path, {"RGBA": np.ascontiguousarray(light, np.float16)}, compression)
 
 
 def write_table(path: Path, numbers: np.ndarray) -> None:

@@ -33,17 +33,19 @@ def layout_name(frame: int) -> str:
 
 
 def _cropped(layer: Layer) -> Layer | None:
-    """Without its empty borders, but for one pixel over which it fades."""
+    """In half floats, and without its empty borders, but for one pixel over which it fades."""
     height, width = layer.pixels.shape[:2]
-    used = layer.pixels.reshape(height, -1) != 0
-    rows, columns = np.flatnonzero(used.any(axis=1)), np.flatnonzero(used.any(axis=0)) // 4
+    pixels = layer.pixels if layer.pixels.dtype == np.float16 else np.minimum(layer.pixels, _BRIGHTEST)
+    pixels = np.ascontiguousarray(pixels, np.float16)
+    used = pixels.view(np.uint64)[..., 0] != 0
+    rows, columns = np.flatnonzero(used.any(axis=1)), np.flatnonzero(used.any(axis=0))
     if not len(rows):
         return None
     top, bottom = max(rows[0] - 1, 0), min(rows[-1] + 2, height)
     left, right = max(columns[0] - 1, 0), min(columns[-1] + 2, width)
     u, v = np.array([left, right, right, left]) / width, 1 - np.array([bottom, bottom, top, top]) / height
     weights = np.column_stack([(1 - u) * (1 - v), u * (1 - v), u * v, (1 - u) * v])
-    return Layer(weights @ layer.corners, layer.pixels[top:bottom, left:right], layer.axis)
+    return Layer(weights @ layer.corners, pixels[top:bottom, left:right], layer.axis)
 
 
 def _far_to_near(layers: Sequence[Layer], camera: Camera) -> list[Layer]:
@@ -56,9 +58,9 @@ def _far_to_near(layers: Sequence[Layer], camera: Camera) -> list[Layer]:
     return sorted(layers, key=key)
 
 
-def _shelved(sizes: np.ndarray) -> np.ndarray:
-    """The top and left of boxes of these heights and widths, on shelves that fill about a square."""
-    room = max(sizes[:, 1].max(initial=0), 1.2 * math.sqrt(sizes.prod(axis=1).sum()))
+def _shelved(sizes: np.ndarray, aspect: float) -> np.ndarray:
+    """The top and left of boxes of these heights and widths, on shelves that fill about that shape."""
+    room = max(sizes[:, 1].max(initial=0), math.sqrt(aspect * sizes.prod(axis=1).sum()))
     places, top, left, bottom = np.zeros_like(sizes), 0, 0, 0
     for index in np.argsort(-sizes[:, 0], kind="stable"):
         if left + sizes[index, 1] > room:
@@ -79,14 +81,14 @@ def packed(camera: Camera, layers: Sequence[Layer]) -> tuple[np.ndarray, np.ndar
     if len(kept) >= ROWS:
         raise ValueError(f"A frame holds up to {ROWS - 1} layers, not {len(kept)}.")
     sizes = np.array([layer.pixels.shape[:2] for layer in kept], int).reshape(-1, 2) + 2 * _MARGIN
-    places = _shelved(sizes)
+    tried = (_shelved(sizes, aspect) for aspect in np.geomspace(0.5, 2.5, 12))
+    places = min(tried, key=lambda each: (each + sizes).max(axis=0, initial=1).prod())
     height, width = (places + sizes).max(axis=0, initial=1)
     atlas, layout = np.zeros((height, width, 4), np.float16), np.zeros((ROWS, COLUMNS, 3), np.float32)
     layout[0, SUMMARY], layout[0, LENS] = (FORMAT, len(kept), 0), (camera.is_orthographic, _straying(camera), 0)
     layout[0, PLACE], layout[0, BACKWARD] = camera.matrix[:3, 3], camera.matrix[:3, 2]
     for row, layer, (top, left), (bottom, right) in zip(layout[1:], kept, places, places + sizes, strict=False):
-        pixels = np.minimum(layer.pixels, _BRIGHTEST).astype(np.float16)
-        atlas[top:bottom, left:right] = np.pad(pixels, ((_MARGIN,) * 2, (_MARGIN,) * 2, (0, 0)), "edge")
+        atlas.view(np.uint64)[top:bottom, left:right, 0] = np.pad(layer.pixels.view(np.uint64)[..., 0], _MARGIN, "edge")
         row[:4] = layer.corners
         axis = FACES_CAMERA if layer.axis is None else layer.axis
         row[LOW] = (left + _MARGIN) / width, 1 - (bottom - _MARGIN) / height, axis
@@ -101,7 +103,7 @@ def write_layers(folder: Path, frame: int, camera: Camera, layers: Sequence[Laye
     unfinished = [path.with_name(f".{path.name}.part") for path in paths]
     paths[0].parent.mkdir(parents=True, exist_ok=True)
     try:
-        write_exr(unfinished[0], atlas)
+        write_exr(unfinished[0], atlas, "PIZ")  # ZIP takes twice as long.
         write_table(unfinished[1], layout)
         paths[1].unlink(missing_ok=True)
         for source, target in zip(unfinished, paths, strict=True):

@@ -139,7 +139,10 @@ def composite(pictures, camera, stop=np.inf, axis=None):
         u, v = offset @ right / (right @ right), 1 - offset @ up / (up @ up)
         places = v * height - 0.5, u * width - 0.5
         colour = np.dstack(
-            [map_coordinates(plane, places, order=1, mode="nearest") for plane in np.moveaxis(layer.pixels, 2, 0)]
+            [
+                map_coordinates(plane, places, order=1, mode="nearest")
+                for plane in np.moveaxis(layer.pixels.astype(float), 2, 0)
+            ]
         )
         is_hit = (np.abs(u - 0.5) < 0.5) & (np.abs(v - 0.5) < 0.5) & (depth > camera.clip[0]) & (depth < stop)
         hits.append((depth.mean(), colour * is_hit[..., None]))

@@ -67,16 +67,16 @@ def _along(rays: np.ndarray, which: int, axis: int, column: Lanes, row: float, l
 
 @inline
 def crossing(
-    rays: np.ndarray, corner: tuple[int, int, int], column: Lanes, row: float, reach: Lanes
+    rays: np.ndarray, corner: tuple[int, int, int], column: Lanes, row: float, reach: Lanes, bounds: np.ndarray
 ) -> tuple[Triple, Triple, Lanes, Lanes]:
-    """Origins from a brick's corner, ways, and the shares of those at which eight rays enter it and leave it."""
+    """Origins from a brick's corner, ways, and the shares of those at which eight rays enter and leave a box in it."""
     x, u = _along(rays, 0, 0, column, row, corner[0]), _along(rays, 1, 0, column, row, 0)
     y, v = _along(rays, 0, 1, column, row, corner[1]), _along(rays, 1, 1, column, row, 0)
     z, w = _along(rays, 0, 2, column, row, corner[2]), _along(rays, 1, 2, column, row, 0)
     start, end = reach * 0, reach
-    for origin, way in (x, u), (y, v), (z, w):
+    for axis, (origin, way) in enumerate(((x, u), (y, v), (z, w))):
         inverse = 1 / (way + 1e-20)
-        low, high = (0 - origin) * inverse, (BRICK - origin) * inverse
+        low, high = (bounds[0, axis] - origin) * inverse, (bounds[1, axis] - origin) * inverse
         start, end = maximum(minimum(low, high), start), minimum(maximum(low, high), end)
     return (x, y, z), (u, v, w), minimum(start, 1), maximum(end, minimum(start, 1))
 

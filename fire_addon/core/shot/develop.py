@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..jit import inline, lean_kernel, subroutine
+from ..jit import inline, lean_kernel
 from ..lanes import WIDTH, Lanes, absolute, floor, iota, largest, load, maximum, minimum, smallest, splat, store
 from ..maths import aligned_empty
 from ..threads import across_threads
@@ -37,7 +37,7 @@ def _tap(source: Marched, at: int, places: Lanes, weight: Lanes, reach: Lanes, s
     return weight, weight * minimum((reach + 1e-6) / (own + 1e-6), 1)
 
 
-@subroutine
+@inline
 def _enlarge(source: Marched, column: int, row: int, reach: Lanes, slack: float, out: np.ndarray, first: int) -> None:
     """Add eight pixels of each plane to the rows of `out`, from `first` on."""
     count, height, width = source.planes.shape
@@ -47,6 +47,16 @@ def _enlarge(source: Marched, column: int, row: int, reach: Lanes, slack: float,
     x = minimum(maximum(x, 0), width - 1.001)
     left = int(smallest(x))
     at, u, v, places = int(y) * width + left, x - floor(x), y - int(y), minimum(x - left, WIDTH - 1)
+    above, below = load(source.reach, at), load(source.reach, at + width)
+    above, below = minimum(above, load(source.reach, at + 1)), minimum(below, load(source.reach, at + width + 1))
+    if smallest(minimum(above, below)) == 1:  # With no solid near, it is a plain blend.
+        for plane in range(count):
+            start, to = plane * height * width + at, (first + plane) * WIDTH
+            near, far = load(source.planes, start), load(source.planes, start + 1)
+            near = pick(near + (load(source.planes, start + width) - near) * v, places)
+            far = pick(far + (load(source.planes, start + width + 1) - far) * v, places)
+            store(out, to, load(out, to) + (near + (far - near) * u) * reach)
+        return
     a, first_share = _tap(source, at, places, (1 - u) * (1 - v), reach, slack)
     b, second_share = _tap(source, at + 1, places, u * (1 - v), reach, slack)
     c, third_share = _tap(source, at + width, places, (1 - u) * v, reach, slack)
@@ -77,7 +87,7 @@ def _develop(
             for index in range(3):
                 _enlarge(sources[index], column, row, reach, slack, values, 2 if index == 2 else 0)
             cover = minimum(load(values, 5 * WIDTH), _DENSEST)
-            if not largest(maximum(maximum(load(values, 0), load(values, WIDTH)) - 1e-4, cover - 2e-4)) > 0:
+            if not largest(maximum(maximum(load(values, 0), load(values, WIDTH)) - 1e-4, cover - 5e-4)) > 0:
                 continue
             used[row, 0], used[row, 1] = min(used[row, 0], column), column + WIDTH
             clear, unlit = 1 - load(before, SMOKE_ALPHA * plane + at), 1 - load(before, FLAME_ALPHA * plane + at)
@@ -103,11 +113,12 @@ def _develop(
 
 
 class Film:
-    """Takes slabs from front to back."""
+    """Takes slabs from front to back. Each one's layer overwrites the last."""
 
     def __init__(self, raster: Raster, tables: np.ndarray) -> None:
         self._raster, self._tables = raster, tables
         self._before = np.zeros((4, raster.height, raster.width + WIDTH), np.float32)
+        self._pixels = np.empty(self._before.size, np.float32)
 
     def _corner(self, crop: Raster) -> tuple[int, int]:
         x, y, _ = crop.within(self._raster)
@@ -118,7 +129,8 @@ class Film:
         with_flames: bool,
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:  # fmt: skip
         """From flames, halo and smoke: the layer, the flames' part of it if asked for, and boxes that hold it all."""
-        out = np.zeros((crop.height, crop.width, 4), np.float32)
+        out = self._pixels[: crop.height * crop.width * 4].reshape(crop.height, crop.width, 4)
+        out.fill(0)
         own = np.zeros(out.shape if with_flames else (0, 0, 4), np.float32)
         used = np.tile([crop.width, 0], (crop.height, 1))
         across_threads(

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..cubic import WINDOW, sample_window
 from ..jit import inline, lean_kernel, subroutine
-from ..lanes import WIDTH, Lanes, floor, iota, largest, load, maximum, minimum, splat, sqrt, store, total
+from ..lanes import WIDTH, Lanes, floor, iota, largest, load, maximum, minimum, smallest, splat, sqrt, store, total
 from ..maths import aligned_empty
 from ..render.march import SHEET_START, SHEET_WIDTH, sheet_light
 from ..scene_fire.model import BODY
@@ -17,10 +17,11 @@ from .bricks import Bricks, Rays, Triple, crossing, first_column
 from .leaves import Leaves, gather
 from .raster import Raster
 from .smoke import Smoke
-from .vectors import tent
+from .vectors import clamped, tent
 
 _APRON = 2
-_PIECE = 6  # steps that share one sample of the smooth fields, at the middle of their light
+_LEAST_FUEL = 0.85 * SHEET_START  # A cubic overshoots.
+_PIECE = 8  # steps that share one sample of the smooth fields, at the middle of their light
 _NO_COVER = np.zeros((0, 0, WIDTH), np.float32)
 
 
@@ -49,6 +50,26 @@ def _gather_smooth(grid: Leaves, fuel: Leaves, corner: Index, window: np.ndarray
     starts[0], starts[1], starts[2] = starts[0] - low[0], starts[1] - low[1], starts[2] - (low[2] & ~7)
 
 
+@subroutine
+def _bound(window: np.ndarray, bounds: np.ndarray) -> None:
+    """The low and high corner of the part of the brick that may hold a sheet."""
+    bounds[0], bounds[1], lower, upper = BRICK, 0, splat(0), splat(0)
+    for i in range(-1, BRICK + 1):
+        for j in range(-1, BRICK + 1):
+            at = ((i + _APRON) * WINDOW + j + _APRON) * WINDOW + BRICK
+            first, second = load(window, at - 1), load(window, at + 1)
+            if largest(maximum(first, second)) > _LEAST_FUEL:
+                lower, upper = maximum(lower, first), maximum(upper, second)
+                bounds[0, 0], bounds[1, 0] = min(bounds[0, 0], i - 0.5), i + 1.5
+                bounds[0, 1], bounds[1, 1] = min(bounds[0, 1], j - 0.5), max(bounds[1, 1], j + 1.5)
+    for start, fuel in (-1, lower), (1, upper):
+        away = clamped((_LEAST_FUEL - fuel) * 1e9) * 99
+        bounds[0, 2] = min(bounds[0, 2], smallest(iota(start - 0.5) + away))
+        bounds[1, 2] = max(bounds[1, 2], largest(iota(start + 1.5) - away))
+    for axis in range(3):
+        bounds[0, axis], bounds[1, axis] = max(bounds[0, axis], 0), min(bounds[1, axis], BRICK)
+
+
 @inline
 def _clearness(veil: Veil, column: int, row: int, shares: Lanes, spare: np.ndarray) -> Lanes:
     height, width = veil.cover.shape[:2]
@@ -67,25 +88,28 @@ def _clearness(veil: Veil, column: int, row: int, shares: Lanes, spare: np.ndarr
 @lean_kernel
 def _march(
     part: int, parts: int, fuel: Leaves, luminosities: tuple[Leaves, Leaves], through: Rays, veil: Veil, step: float,
-    gain: float, out: np.ndarray, windows: np.ndarray, starts: np.ndarray, spare: np.ndarray,
+    gain: float, out: np.ndarray, windows: np.ndarray, starts: np.ndarray, spare: np.ndarray, bounds: np.ndarray,
 ) -> None:  # fmt: skip
     """Samples lie on planes `step` of the slab apart, and on the bricks' faces."""
     (height, width), window = through.reach.shape, windows[2]
     for index in range(len(through.bricks)):
         box, place = through.boxes[index], fuel.places[through.bricks[index]]
         top, bottom = max(box[1], height * part // parts), min(box[3], height * (part + 1) // parts)
-        corner, is_gathered = (place[0] * BRICK, place[1] * BRICK, place[2] * BRICK), False
+        if top >= bottom:
+            continue
+        corner = place[0] * BRICK, place[1] * BRICK, place[2] * BRICK
+        gather(fuel, (corner[0] - _APRON, corner[1] - _APRON, corner[2] - _APRON), BRICK + 2 * _APRON, window)
+        _bound(window, bounds)
+        if bounds[0, 0] >= bounds[1, 0]:
+            continue
+        for colour in range(len(out)):
+            _gather_smooth(luminosities[colour], fuel, corner, windows[colour], starts[colour])
         for row in range(top, bottom):
             for column in range(first_column(box, width), box[2], WIDTH):
                 reach = load(through.reach, row * width + column)
-                origin, way, start, end = crossing(through.rays, corner, iota(column), float(row), reach)
+                origin, way, start, end = crossing(through.rays, corner, iota(column), float(row), reach, bounds)
                 if not largest(end - start) > 0:
                     continue
-                if not is_gathered:
-                    low, is_gathered = (corner[0] - _APRON, corner[1] - _APRON, corner[2] - _APRON), True
-                    gather(fuel, low, BRICK + 2 * _APRON, window)
-                    for colour in range(len(out)):
-                        _gather_smooth(luminosities[colour], fuel, corner, windows[colour], starts[colour])
                 metres = sqrt(way[0] * way[0] + way[1] * way[1] + way[2] * way[2]) * (gain * fuel.voxel)
                 plane, last = floor(start * (1 / step)), _fuel(window, origin, way, start)
                 while largest(end - start) > 0:
@@ -117,7 +141,7 @@ def _march(
 def _scratch() -> tuple[np.ndarray, ...]:
     windows = aligned_empty((3, WINDOW**3))
     windows[:] = 0  # Rays that miss a brick sample it all the same, and what they find counts for nothing.
-    return windows, np.empty((2, 3)), aligned_empty((WIDTH,))
+    return windows, np.empty((2, 3)), aligned_empty((WIDTH,)), np.empty((2, 3), np.float32)
 
 
 def march_flames(

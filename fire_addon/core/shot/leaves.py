@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..cubic import WINDOW
-from ..jit import inline, kernel, subroutine
+from ..jit import inline, kernel, lean_kernel, subroutine
 from ..lanes import load, splat, store
 from ..sparse import BRICK, Index
 from ..voxel_grid import VoxelGrid
@@ -95,15 +95,20 @@ def gather(grid: Leaves, low: Index, side: int, window: np.ndarray) -> None:
 
 def pooled(values: np.ndarray, side: int) -> np.ndarray:
     """The means of each leaf's blocks of `side` voxels a side."""
-    within = np.indices((BRICK,) * 3).reshape(3, -1) // side
-    blocks = np.asarray(np.ravel_multi_index(tuple(within), (BRICK // side,) * 3))
-    return _pooled(values.reshape(len(values), BRICK**3), blocks).reshape(-1, *(BRICK // side,) * 3) / side**3
-
-
-@kernel
-def _pooled(values: np.ndarray, blocks: np.ndarray) -> np.ndarray:
-    sums = np.zeros((len(values), blocks[-1] + 1), np.float32)
-    for leaf in range(len(values)):
-        for voxel in range(len(blocks)):
-            sums[leaf, np.uint32(blocks[voxel])] += values[leaf, voxel]
+    sums = np.zeros((len(values), *(BRICK // side,) * 3), np.float32)
+    _pool(values, side.bit_length() - 1, np.empty(BRICK, np.float32), sums)
     return sums
+
+
+@lean_kernel
+def _pool(values: np.ndarray, bits: int, row: np.ndarray, out: np.ndarray) -> None:
+    for leaf in range(len(values)):
+        for x in range(out.shape[1]):
+            for y in range(out.shape[2]):
+                sums = splat(0)
+                for i in range(x << bits, x + 1 << bits):
+                    for j in range(y << bits, y + 1 << bits):
+                        sums += load(values, ((leaf * 8 + i) * 8 + j) * 8)
+                store(row, 0, sums * (1 / (1 << 3 * bits)))
+                for k in range(BRICK):
+                    out[leaf, x, y, k >> bits] += row[k]

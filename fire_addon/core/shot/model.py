@@ -54,7 +54,7 @@ class Layer:
     """A picture on a flat quad. What lies behind it is dimmed by its alpha, and its colour is added."""
 
     corners: np.ndarray  # (4, 3): bottom left, bottom right, top right, top left
-    pixels: np.ndarray  # float32 (height, width, 4), top row first. No value is negative
+    pixels: np.ndarray  # float16 (height, width, 4), top row first. No value is negative
     axis: int | None = None  # of a slice, which stands in for the fire along rays near that axis; else the camera's
 
 

@@ -17,6 +17,7 @@ from .bricks import Bricks
 from .develop import Film
 from .embers import see_embers
 from .flat import Flat
+from .halves import halves
 from .layers import Sampling, Slab, Subject
 from .leaves import Leaves, leaves_of
 from .lighting import Lighting, Lights, light_smoke
@@ -26,9 +27,10 @@ from .raster import Raster
 from .response import fire_colour, response_tables
 from .shading import shade_smoke
 from .slabs import plan_slabs
-from .slices import flame_blocks, smoke_blocks, world_slices
+from .slices import flame_slices, smoke_slices
 
 _WHOLE_PIXELS = 480  # along its longer side, at most
+_MOST_PIXELS = 2560 * 1440  # in a layer, unless the flames have the detail for more
 _SMOKE_SAY = 0.5  # in where the slabs lie, beside the flames' 1
 _FAINTEST_SMOKE = 2e-4  # across a brick
 _GRIDS = (
@@ -47,7 +49,7 @@ class _Quality(NamedTuple):
     slice_pixels: int
 
 
-_FINAL, _DRAFT = _Quality(1, 12, 3, 1.6, 1, 14, 192), _Quality(2, 5, 2, 1.2, 1.6, 6, 64)
+_FINAL, _DRAFT = _Quality(1, 8, 3, 1.6, 1.2, 14, 192), _Quality(2, 4, 2, 1.2, 1.6, 6, 48)
 
 
 def _voxel_pixels(bricks: Bricks, raster: Raster) -> float:
@@ -100,7 +102,8 @@ def _through_camera(
     layers, least = [], nearest_quad(camera)
     if slabs:
         raster, fuel, smoke = seen(overscan(camera, (max(slabs[0][0], least), far)))
-        raster = raster.scaled(quality.coarseness)
+        excess = math.sqrt(frame.width * frame.height / _MOST_PIXELS)
+        raster = raster.scaled(max(quality.coarseness, min(excess, _voxel_pixels(fuel, raster) / quality.flame_rays)))
         coarseness = _voxel_pixels(fuel, raster) / quality.flame_rays
         flame_sampling = Sampling(min(coarseness, 16) if coarseness > 1.25 else 1, quality.step)
         smoke_sampling = Sampling(
@@ -118,9 +121,8 @@ def _through_camera(
         for index, (front, back) in enumerate(slabs):
             slab = Slab(subject, front, back, solids[(furthest >= front) & (nearest < back)])
             if made := slab.develop(film, settings.passes):
-                left, top, right, bottom = made.box
                 corners = made.raster.cropped(*made.box).quad(max(front, least * (1 + 0.01 * index)))
-                layers.append(Layer(corners, made.pixels[top:bottom, left:right]))
+                layers.append(Layer(corners, halves(made.pixels, made.box)))
                 for flat, parts in zip(flats, ((), (made.flames, made.embers)), strict=False):
                     flat.add(made.raster, front, *parts, made.pixels)
     passes = {}
@@ -143,8 +145,8 @@ def render_view(
         lights = Lights(view, glows, colour, solids, found[fire.SMOKE_COLOUR], plain, quality.shadow_steps)
         lighting = light_smoke(density, settings.smoke_density, lights)
     pictures = _through_camera(found, embers, solids, view, look, settings, quality, tables, lighting)
-    kinds = [flame_blocks(found[name], settings.brightness) for name in (fire.FLAME, fire.BLUE)]
-    kinds.append(smoke_blocks(density, settings.smoke_density, lighting))
-    corner = found[fire.FLAME if fire.FLAME in named else fire.DENSITY].corner
-    slices = world_slices(kinds, corner, quality.slice_pixels, tables)
+    slices = [
+        *flame_slices(found[fire.FLAME], found[fire.BLUE], settings.brightness, quality.slice_pixels, tables),
+        *(smoke_slices(density, settings.smoke_density, lighting, quality.slice_pixels // 2) if lighting else ()),
+    ]
     return Pictures([*pictures.layers, *slices], pictures.whole, pictures.passes)

@@ -1,128 +1,123 @@
 """Small stacks of pictures along the world's axes, which mirrors and floors see in place of the camera's layers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
+from ..jit import lean_kernel
 from ..sparse import BRICK
-from .leaves import Leaves, pooled
+from .halves import halves
+from .leaves import Leaves, distinct, pooled
 from .lighting import Lighting
 from .model import MOST_SLICES, Layer
 from .response import respond
 from .shadows import CELL, islands
 
-_MOST_FIRES = 4  # Beyond that many, far apart, the faintest go without.
-_FLAME_BLOCK = 2  # voxels a side
-_SMOKE_SLICES = 0.25  # the smoke's say in where the slices lie
+_SMOKE_SLICES = 3  # along each axis. Fires far apart share the slices, and the smallest may go without.
+_FLAME_SLICES = MOST_SLICES // 3 - _SMOKE_SLICES
+_MARGIN = 2
 
 
-class Blocks(NamedTuple):
+class _Blocks(NamedTuple):
     """Cubes of flame or smoke."""
 
-    places: np.ndarray  # (3, count): their middles
-    amounts: np.ndarray  # (channels, count): for each metre
+    places: np.ndarray  # (3, count), in their own side
+    amounts: np.ndarray  # float32 (channels, count): for each metre. The last channel decides where slices lie
     side: float
-
-    def chosen(self, which: np.ndarray) -> "Blocks":
-        return Blocks(self.places[:, which], self.amounts[:, which], self.side)
+    corner: np.ndarray
 
 
-def _blocks(grid: Leaves, side: int) -> tuple[Blocks, tuple[np.ndarray, ...]]:
-    means = pooled(grid.values, side)
-    found = np.nonzero(means > 0)
-    places = grid.corner[:, None] + (grid.places[found[0]].T * BRICK + (np.array(found[1:]) + 0.5) * side) * grid.voxel
-    return Blocks(np.ascontiguousarray(places), means[found][None], side * grid.voxel), found
+class _Stack(NamedTuple):
+    sums: np.ndarray  # (channels, slices, rows, columns), bottom row first
+    levels: np.ndarray
+    axis: int
+    low: np.ndarray
+    pitch: float
 
 
-def flame_blocks(grid: Leaves, gain: float) -> Blocks:
-    blocks = _blocks(grid, _FLAME_BLOCK)[0]
-    return blocks._replace(amounts=blocks.amounts * gain).chosen(blocks.amounts[0] * gain > 0)
+def _fires(places: np.ndarray, count: int, pixels: int) -> Iterator[tuple[np.ndarray, int]]:
+    """The leaves of each, and its share of the slices."""
+    fires = sorted(islands(places, (pixels / 4) ** 3), key=len)[::-1][:count] if len(places) else []
+    return ((members, (count + len(fires) - 1 - index) // len(fires)) for index, members in enumerate(fires))
 
 
-def smoke_blocks(density: Leaves, gain: float, lighting: Lighting | None) -> Blocks:
-    """The amounts are premultiplied RGBA."""
-    if not lighting:
-        return Blocks(np.empty((3, 0)), np.empty((4, 0)), 1.0)
-    blocks, (leaf, x, y, z) = _blocks(density, CELL)
+def _blocks(grid: Leaves, leaves: np.ndarray, means: np.ndarray) -> tuple[_Blocks, tuple[np.ndarray, ...]]:
+    """`means` is (channels, leaves, n, n, n). Also gives the index of each block in those."""
+    across, found = means.shape[-1], np.flatnonzero(means[-1] > 0)
+    index = np.unravel_index(found, means.shape[1:])
+    places = (grid.places[leaves].T * across).take(index[0], 1) + index[1:]
+    amounts = means.reshape(len(means), -1).take(found, 1)
+    return _Blocks(places, amounts, BRICK // across * grid.voxel, grid.corner), index
+
+
+@lean_kernel
+def _add(blocks: _Blocks, axis: int, low: np.ndarray, bits: int, slices: np.ndarray, out: np.ndarray) -> None:
+    right, up = int(axis == 0), 2 - int(axis == 2)
+    for index in range(blocks.places.shape[1]):
+        row, column = blocks.places[up, index] - low[up] >> bits, blocks.places[right, index] - low[right] >> bits
+        which = slices[blocks.places[axis, index] - low[axis]]
+        for channel in range(len(out)):
+            out[channel, which, row, column] += blocks.amounts[channel, index]
+
+
+def _stacks(blocks: _Blocks, count: int, pixels: int) -> Iterator[_Stack]:
+    """Each slice holds about as much as the next."""
+    if not blocks.places.size:
+        return
+    low, high = blocks.places.min(1), blocks.places.max(1)
+    bits = int((high - low).max() // pixels).bit_length()
+    low = (low >> bits) - _MARGIN << bits
+    for axis in range(3):
+        weights = np.bincount(blocks.places[axis] - low[axis], blocks.amounts[-1])
+        passed = np.cumsum(weights) - 0.5 * weights
+        slices = np.minimum(passed * (count / weights.sum()), count - 1).astype(np.int64)
+        middles = np.bincount(slices, weights * (np.arange(len(weights)) + 0.5), count)
+        levels = low[axis] + middles / (np.bincount(slices, weights, count) + 1e-30)
+        width, height = np.delete(high - low >> bits, axis) + 1 + _MARGIN
+        sums = np.zeros((len(blocks.amounts), count, height, width), np.float32)
+        _add(blocks, axis, low, bits, slices, sums)
+        sums *= blocks.side / 4**bits
+        start = np.delete(blocks.corner + low * blocks.side, axis)
+        yield _Stack(sums, blocks.corner[axis] + levels * blocks.side, axis, start, blocks.side * 2**bits)
+
+
+def _layers(stack: _Stack, pictures: np.ndarray) -> Iterator[Layer]:
+    height, width = pictures.shape[1:3]
+    flat = stack.low + stack.pitch * np.array([(0, 0), (width, 0), (width, height), (0, height)])
+    for picture, level in zip(pictures, stack.levels, strict=True):
+        if picture.max() > 1e-3:
+            pixels = halves(np.ascontiguousarray(picture[::-1], np.float32), (0, 0, width, height))
+            yield Layer(np.insert(flat, stack.axis, level, 1), pixels, stack.axis)
+
+
+def flame_slices(flame: Leaves, blue: Leaves, gain: float, pixels: int, tables: np.ndarray) -> Iterator[Layer]:
+    """They have no alpha, which would hide one slice behind another: a stack is seen from both sides."""
+    places, rows = distinct(np.concatenate([flame.places, blue.places]))
+    both = (flame if len(flame.places) else blue)._replace(places=places)
+    for members, count in _fires(places, _FLAME_SLICES, pixels):
+        side = int(np.clip(1 << int(np.ptp(places[members], axis=0).max() * BRICK // pixels).bit_length(), 2, BRICK))
+        means = np.zeros((3, len(places), *(BRICK // side,) * 3), np.float32)
+        means[0, rows[: len(flame.places)]] = pooled(flame.values, side) * gain
+        means[1, rows[len(flame.places) :]] = pooled(blue.values, side) * gain
+        means[2] = means[0] + means[1]
+        for stack in _stacks(_blocks(both, members, means[:, members])[0], count, pixels):
+            pictures = np.zeros((*stack.sums.shape[1:], 4), np.float32)
+            for own, table in zip(stack.sums, tables[: 2 if len(blue.places) else 1], strict=False):
+                total = own.sum(0)
+                pictures += respond(table, total) * (own / (total + np.float32(1e-20)))[..., None]
+            pictures[..., 3] = 0
+            yield from _layers(stack, pictures)
+
+
+def smoke_slices(density: Leaves, gain: float, lighting: Lighting, pixels: int) -> Iterator[Layer]:
     light = lighting.light[:, 0, :3] + lighting.light[:, 1, :3]
-    colour = 0.5 * (light[lighting.corners[leaf, x, y, z]] + light[lighting.corners[leaf, x + 1, y + 1, z + 1]])
-    thickness = blocks.amounts * gain
-    shaded = colour.T / (1 + 0.3 * thickness * blocks.side) ** 2
-    return blocks._replace(amounts=np.vstack([shaded * thickness, thickness]))
-
-
-def _summed(
-    blocks: Blocks, axis: int, edges: np.ndarray, low: np.ndarray, pitch: float, shape: np.ndarray
-) -> np.ndarray:
-    """(channels, slices, rows, columns). The pitch is a whole number of blocks, or a whole share of one."""
-    split = max(round(blocks.side / pitch), 1)
-    cells = (np.delete(blocks.places, axis, 0)[::-1] - low[::-1, None]) / (pitch * split)
-    full = (len(edges) + 1, *(shape[::-1] // split))
-    at = np.ravel_multi_index((np.searchsorted(edges, blocks.places[axis]), *cells.astype(int)), full, "clip")
-    sums = np.array([np.bincount(at, amounts, np.prod(full)) for amounts in blocks.amounts], np.float32)
-    sums = sums.reshape(-1, *full) * np.float32(blocks.side**3 / (pitch * split) ** 2)
-    for along in (2, 3) * (split.bit_length() - 1):
-        sums = sums.repeat(2, along)
-        sums = 0.5 * sums + 0.25 * (np.roll(sums, 1, along) + np.roll(sums, -1, along))
-    return sums
-
-
-def _stack(
-    kinds: Sequence[Blocks], corner: np.ndarray, axis: int, count: int, pixels: int, tables: np.ndarray
-) -> Iterator[Layer]:
-    """Flames have no alpha, which would hide one slice behind another: the stack is seen from both sides."""
-    present = [(blocks, say) for blocks, say in zip(kinds, (1, 0.3, _SMOKE_SLICES), strict=True) if blocks.places.size]
-    low = np.min([blocks.places.min(1) for blocks, _ in present], 0)
-    high = np.max([blocks.places.max(1) for blocks, _ in present], 0)
-    bins = np.linspace(low[axis] - 1e-6, high[axis] + 1e-6, 65)
-    counts = [
-        np.histogram(blocks.places[axis], 64, (bins[0], bins[-1]), weights=blocks.amounts[-1])[0]
-        for blocks, _ in present
-    ]
-    shares = np.sum([say * each / each.sum() for each, (_, say) in zip(counts, present, strict=True)], 0)
-    passed = np.cumsum([0, *(shares + 1e-6)])
-    marks = np.interp(np.linspace(0, passed[-1], 2 * count + 1), passed, bins)
-    low, high, corner = (np.delete(values, axis) for values in (low, high, corner))
-    pitch = min(blocks.side for blocks, _ in present)
-    pitch *= 2 ** np.ceil(np.log2(max((high - low).max() / (pitch * pixels), 1)))
-    unit = pitch * max(max(round(blocks.side / pitch) for blocks, _ in present), 1)
-    low = corner + (np.floor((low - corner) / unit) - 2) * unit
-    shape = (np.ceil((high - low) / unit) + 2).astype(int) * round(unit / pitch)
-    out = np.zeros((count, shape[1], shape[0], 4), np.float32)
-    for blocks, table in zip(kinds, tables, strict=False):
-        if blocks.places.size:
-            own = _summed(blocks, axis, marks[2:-1:2], low, pitch, shape)[0]
-            total = own.sum(0)
-            out[..., :3] += respond(table, total)[..., :3] * (own / (total + np.float32(1e-20)))[..., None]
-    if kinds[2].places.size:
-        smoke = np.moveaxis(_summed(kinds[2], axis, marks[2:-1:2], low, pitch, shape), 0, -1)
-        thickness = smoke[..., 3:] + np.float32(1e-12)
-        out += smoke
-        out *= -np.expm1(-thickness) / thickness
-    for picture, level in zip(out, marks[1::2], strict=True):
-        is_used = picture.max(2) > 1e-3
-        if is_used.any():
-            (top, bottom), (left, right) = (np.flatnonzero(is_used.any(along))[[0, -1]] + (-1, 2) for along in (1, 0))
-            top, left, bottom, right = max(top, 0), max(left, 0), min(bottom, shape[1]), min(right, shape[0])
-            flat = low + pitch * np.array([(left, top), (right, top), (right, bottom), (left, bottom)])
-            yield Layer(np.insert(flat, axis, level, 1), picture[top:bottom, left:right][::-1].copy(), axis)
-
-
-def world_slices(kinds: Sequence[Blocks], corner: np.ndarray, pixels: int, tables: np.ndarray) -> list[Layer]:
-    """`kinds` are flames, blue flames and smoke, whose blocks all start from the corner."""
-    present = [blocks for blocks in kinds if blocks.places.size]
-    if not present:
-        return []
-    side = 2 * BRICK * min(blocks.side for blocks in present)
-    some = np.concatenate([blocks.places[:, ::8] for blocks in present], axis=1).T
-    fires = sorted(islands(np.floor(some / side).astype(int), (pixels / 4) ** 3 / 8), key=len)[::-1][:_MOST_FIRES]
-    layers: list[Layer] = []
-    for members in fires:
-        own = kinds
-        if len(members) < len(some):
-            low, high = some[members].min(0)[:, None] - side, some[members].max(0)[:, None] + side
-            own = [blocks.chosen(((blocks.places > low) & (blocks.places < high)).all(0)) for blocks in kinds]
-        for axis in range(3):
-            layers += _stack(own, corner, axis, min(MOST_SLICES // (3 * len(fires)), 6), pixels, tables)
-    return layers
+    means = pooled(density.values, CELL) * gain
+    for members, count in _fires(density.places, _SMOKE_SLICES, 2 * pixels):
+        blocks, (leaf, x, y, z) = _blocks(density, members, means[None, members])
+        first, last = lighting.corners[members[leaf], x, y, z], lighting.corners[members[leaf], x + 1, y + 1, z + 1]
+        shaded = 0.5 * (light[first] + light[last]).T / (1 + 0.3 * blocks.amounts * blocks.side) ** 2
+        amounts = np.ascontiguousarray(np.vstack([shaded * blocks.amounts, blocks.amounts]), np.float32)
+        for stack in _stacks(blocks._replace(amounts=amounts), count, pixels):
+            thickness = stack.sums[3] + np.float32(1e-12)
+            yield from _layers(stack, np.moveaxis(stack.sums * (-np.expm1(-thickness) / thickness), 0, -1))

@@ -18,6 +18,7 @@ from .vectors import clamped, mean_clearness
 
 _SIDE, _ROW = BRICK + 2, 4 * (BRICK + 4)  # of a brick with its apron: voxels, and the floats kept for a row
 _OPAQUE = 0.999
+_WHOLE = np.array([(0,) * 3, (BRICK,) * 3], np.float32)
 
 
 class Smoke(NamedTuple):
@@ -67,7 +68,9 @@ def _march(
         for row in range(top, bottom):
             for column in range(first_column(box, width), box[2], WIDTH):
                 reach = load(through.reach, row * width + column)
-                (x, y, z), (u, v, w), start, end = crossing(through.rays, corner, iota(column), float(row), reach)
+                (x, y, z), (u, v, w), start, end = crossing(
+                    through.rays, corner, iota(column), float(row), reach, _WHOLE
+                )
                 if not largest(end - start) > 0:
                     continue
                 x, y, z = x + u * start + 0.5, y + v * start + 0.5, z + w * start + 0.5

@@ -24,7 +24,7 @@ def _span(out: np.ndarray, before: float, before_step: float, whole: float, whol
 @lean_kernel
 def _draw(
     part: int, parts: int, triangles: np.ndarray, projection: np.ndarray, front: float, back: float,
-    offsets: np.ndarray, out: np.ndarray, corners: np.ndarray, planes: np.ndarray,
+    offsets: np.ndarray, out: np.ndarray, is_met: np.ndarray, corners: np.ndarray, planes: np.ndarray,
 ) -> None:  # fmt: skip
     """The edges and both depths are half-planes of the picture, so nothing needs clipping, even behind the eye."""
     height, width = out.shape[1:]
@@ -72,6 +72,8 @@ def _draw(
                     elif level < 0:
                         end = -1.0
                 if start <= end:
+                    if not is_met[row]:
+                        is_met[row], out[:, row] = True, 1
                     first = math.ceil(start)
                     before = planes[3, 0] * (x + first) + planes[3, 1] * y + planes[3, 2]
                     whole = before + planes[4, 0] * (x + first) + planes[4, 1] * y + planes[4, 2]
@@ -84,16 +86,27 @@ def _scratch() -> tuple[np.ndarray, ...]:
     return np.empty((3, 4)), np.empty((5, 3))
 
 
+def _drawn(
+    raster: Raster, triangles: np.ndarray, front: float, back: float, is_smooth: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """The reaches, and the rows that meet a solid. The others are left unwritten."""
+    offsets, is_met = _ROTATED_GRID if is_smooth and len(triangles) else _MIDDLE, np.zeros(raster.height, bool)
+    out, depths = np.empty((len(offsets), raster.height, raster.width), np.float32), (float(front), float(back))
+    if len(triangles):
+        across_threads(_draw, triangles, raster.projection(), *depths, offsets, out, is_met, scratch=_scratch)
+    return out, is_met
+
+
 def reaches(raster: Raster, triangles: np.ndarray, front: float, back: float, is_smooth: bool = False) -> np.ndarray:
     """The share of the way from `front` to `back` that rays get: (1 or 4 rays to a pixel, height, width)."""
-    offsets = _ROTATED_GRID if is_smooth and len(triangles) else _MIDDLE
-    out = np.ones((len(offsets), raster.height, raster.width), np.float32)
-    if len(triangles):
-        across_threads(_draw, triangles, raster.projection(), float(front), float(back), offsets, out, scratch=_scratch)
+    out, is_met = _drawn(raster, triangles, front, back, is_smooth)
+    out[:, ~is_met] = 1
     return out
 
 
 def mean_reach(raster: Raster, triangles: np.ndarray, front: float, back: float, is_smooth: bool) -> np.ndarray:
     """(height, width). At a silhouette it lies between the depths of both sides."""
-    samples = reaches(raster, triangles, front, back, is_smooth)
-    return np.asarray(samples.mean(0) if len(samples) > 1 else samples[0])
+    samples, is_met = _drawn(raster, triangles, front, back, is_smooth)
+    out = np.ones(samples.shape[1:], np.float32)
+    out[is_met] = samples[:, is_met].mean(0)
+    return out
