@@ -55,7 +55,7 @@ class Tracer:
         self.lattice, self.field, self._clock, self._surfaces = lattice, SparseField.empty(lattice), clock, surfaces
         self.solids = self._swept = self.field
         self._extents, self._is_placed = find_extents(self.field.pool), False
-        self.eddies, self._splines = Eddies(eddies, domain, lattice, clock), plan_splines(domain, lattice)
+        self.eddies, self.splines = Eddies(eddies, domain, lattice, clock), plan_splines(domain, lattice)
         self._inward, self._scale = _inwardness(domain, lattice, decay), domain.cell / lattice.voxel
         seconds, per_speed = clock.step_seconds, lattice.voxel / clock.step_seconds / eddies.developed_speed
         self._rates = transport.Rates(
@@ -90,7 +90,7 @@ class Tracer:
             keep=rates.keep**haste, loss=rates.loss * haste, loss_per_climb=rates.loss_per_climb * haste
         )
         wanted = find_bricks(
-            flow, self._splines.cells, self._scale, rates.eddy_push, before.table, self._extents, rates.wraps
+            flow, self.splines.cells, self._scale, rates.eddy_push, before.table, self._extents, rates.wraps
         )
         if len(self.solids.pool) > 1:
             wanted |= before.table > 0
@@ -99,7 +99,7 @@ class Tracer:
         self.field = SparseField.allocate(self.lattice, wanted)
         across_threads(
             transport.advect, np.ascontiguousarray(np.argwhere(wanted)), arrays_of(before), self._extents,
-            arrays_of(self._swept), flow, self._splines, self.layers, self._inward, rates, self.field.pool,
+            arrays_of(self._swept), flow, self.splines, self.layers, self._inward, rates, self.field.pool,
             parts_each=10, scratch=transport.new_scratch,
         )  # fmt: skip
 

@@ -21,7 +21,8 @@ _FEWEST_POINTS = 24
 _EVEN_STEPS = np.array([0.7548776662, 0.5698402910])  # They fill a square more evenly than chance.
 _ROOT_WAVES, _ROOT_SPACING, _FEWEST_ROOT_CELLS = 12, 0.25, 4.5  # flame heights, or cells, between tongues
 _ROOT_LIVES = 5.0, 1.7  # in which the two patterns of roots come round again
-_ROOT_EDGE, _ROOT_GROWTH, _ROOT_BIAS = 0.9, 1.2, -0.2
+_ROOT_EDGE, _ROOT_GROWTH, _ROOT_BIAS = 0.65, 1.0, -0.15
+_RICHNESS = 1.1
 _MOST_BEADS = 24
 
 
@@ -152,7 +153,7 @@ class BurningPoints:
         rooted = smoothstep(-_ROOT_EDGE, _ROOT_EDGE, noise + _ROOT_GROWTH * (strength - 1) + _ROOT_BIAS)
         rooted = 1 + (1.35 * rooted - 1) * (1 - plan.calmness)
         size = burn.flame_size / plan.flame_size
-        return strength * size * (0.3 + 0.7 * rooted), strength**0.35 * rooted * size**0.8
+        return strength * size * (0.3 + 0.7 * rooted), _RICHNESS * strength**0.25 * rooted * size**0.5
 
     @staticmethod
     def _placed(

@@ -133,3 +133,14 @@ def find_haste(fuel: np.ndarray, crowding: np.ndarray, model: tuple[float, float
         near += load(fuel, at - 1) + load(fuel, at + 1)
         rich = near * (0.1 * per_fuel) + load(crowding, at) * per_crowding
         store(crowding, at, (in_open - in_crowd) / (rich * rich + 1) + in_crowd)
+
+
+def blurred(values: np.ndarray, deviation: float) -> np.ndarray:
+    """(x, y, z) with no ghosts, by about a Gaussian. The result has one more value on each side, for `enlarged`."""
+    passes = max(round(2 * deviation**2), 1)
+    values = np.pad(values, passes + 1)
+    for _ in range(3):
+        for _ in range(passes):
+            values = 0.25 * (values[:-2] + values[2:]) + 0.5 * values[1:-1]
+        values = np.moveaxis(values, 0, 2)
+    return np.ascontiguousarray(values)

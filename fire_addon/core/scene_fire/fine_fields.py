@@ -20,7 +20,7 @@ from .paths import MeshPath, Solids
 from .plan import FirePlan
 from .recipe import Level, flame_level, plume_level
 
-_THICKNESS, _THINNEST = 0.85, 2.0  # the radius of a point's ball of fuel, in cells; and at least, in voxels
+_THICKNESS, _THINNEST = 1.0, 2.0  # the radius of a point's ball of fuel, in cells; and at least, in voxels
 _PATCHINESS = 0.5
 _SOOTING = 9.0  # in a life, at a Smoke of 1
 Leaves = tuple[np.ndarray, np.ndarray]  # bricks of the whole lattice, and their voxels
@@ -117,11 +117,12 @@ class FineFields:
             item.hold(diffused(item.field, item.solids, variance) if variance > 0.02 else item.field)
 
     def _smoke(self, item: FineBox, gas: GasFrame, plume: PlumeBox) -> None:
-        plan, factor, burning = self._plan, self._plan.coarsening, []
+        plan, refine, burning = self._plan, item.level.refine, []
+        factor = plan.coarsening * plan.refine // refine
         for fuel in self.fuel.boxes:
-            if item.box.overlap(fuel.box.coarser(factor)):
+            if item.box.overlap(fuel.box.coarser(plan.coarsening)):
                 voxels = (fuel.field.live() + fuel.first_brick) * BRICK // factor - BRICK * item.first_brick
-                smoke = self._origins.smoke(plume.origins[:, *((voxels + BRICK // factor // 2) // plan.refine).T])
+                smoke = self._origins.smoke(plume.origins[:, *((voxels + BRICK // factor // 2) // refine).T])
                 yields = smoke * (_SOOTING / plan.life * item.level.clock.step_seconds * (1 - 0.9 * plan.calmness))
                 burning.append(
                     (fuel.field.table[fuel.field.table != 0], voxels, fuel.field.pool, yields.astype(np.float32))

@@ -5,25 +5,29 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..maths import smoothstep, vector
+from ..fluid.domain import interior
+from ..fluid.gas_kernels import fill_ghosts
+from ..fluid.upsampling import SCRATCH
+from ..maths import vector
 from ..render.grids import GridMaker
-from ..render.renderer import Luminosity, Optics
+from ..render.renderer import Optics
 from ..render.temperature import temperatures
 from ..sparse import BRICK, grown
 from ..voxel_grid import VoxelGrid
 from . import model
 from .boxes import BLOCK, Box
+from .cell_kernels import blurred
 from .fine_fields import FineBox, FineFields
 from .gases import FlameBox, GasFrame, PlumeBox
+from .luminosity import luminosity_of
 from .origins import Origins
 from .plan import FirePlan
-from .voxel_kernels import add_to_cells
+from .voxel_kernels import add_to_cells, scale_bricks
 
 KELVIN = 1900.0  # of a flame of middling brightness
-_LUMINOSITY = 5.0  # for each flame height of sheet
-_SPARSE = 0.03
-_IN_COLD_GAS, _PER_HEAT_SQUARED = 0.4, 1.6
-_EXTINCTION = 5.0  # for each flame height, in a soot of 1
+_EXTINCTION = 7.0  # for each metre, in a soot of 1, over a flame of 1 m
+_SIZE_POWERS = 0.3, -0.5  # Large fires starve and smoke thickly, and the thread over a small one must still show.
+_GLOWING, _GLOW_REACH = 250.0, 0.09  # times thinner that smoke is, for each unit of coarse fuel within flame heights
 _FAINTEST_SOOT, _FAINTEST_FUEL = 2e-3, 4e-3
 _MOST_GLOWS = 300
 
@@ -67,21 +71,8 @@ class FrameGrids:
         pool[leaves[*(cells // BRICK).T], *(cells % BRICK).T] = values
         return self._grid(name, cell, live + np.floor_divide(box.low, BRICK), pool)
 
-    def _luminosity(self, flame: FlameBox) -> Luminosity:
-        """Soot shines far more in hot gas, and takes a while to form. Before it does, a small flame is blue."""
-        plan, calm = self._plan, self._plan.calmness
-        hot = np.minimum(flame.heat, 1) ** 2 * np.float32(_PER_HEAT_SQUARED) + np.float32(_IN_COLD_GAS)
-        hot /= np.sqrt(flame.crowding + np.float32(_SPARSE))
-        young = smoothstep(0.45, 0.95, flame.fresh)
-        yellow = (
-            hot
-            * (1 - young * np.float32(0.7 + 0.28 * calm))
-            * np.float32((1 + 1.2 * calm) * _LUMINOSITY / plan.flame_height)
-        )
-        return Luminosity(yellow, young * np.float32(0.3 * calm * _LUMINOSITY / plan.flame_height) if calm else None)
-
     def _flames(self, item: FineBox, flame: FlameBox) -> tuple[list[VoxelGrid], np.ndarray]:
-        plan, luminosity, near = self._plan, self._luminosity(flame), _cells_near(item)
+        plan, luminosity, near = self._plan, luminosity_of(item, flame, self._plan), _cells_near(item)
         lights = GridMaker(item.domain, Optics(body=model.BODY), False).light(item.field, luminosity)
         (leaves, fuel), cells = item.leaves(), np.zeros(item.box.shape, np.float32)
         for light in lights:
@@ -116,15 +107,24 @@ class FrameGrids:
         glows[:, model.GLOW_KELVIN] = np.bincount(slots, weights * kelvin[*cells.T]) / total
         return glows
 
+    def _density(self, soot: FineBox, plume: PlumeBox) -> np.ndarray:
+        """Among the flames, soot glows and hides little."""
+        factors, values = soot.domain.field(1), soot.field.values()
+        height = self._plan.flame_height
+        burning = blurred(plume.burning, _GLOW_REACH * height / soot.level.cell)[1:-1, 1:-1, 1:-1]
+        extinction = np.float32(_EXTINCTION * max(height**power for power in _SIZE_POWERS) / soot.level.refine)
+        interior(factors)[:] = extinction / (1 + burning * np.float32(_GLOWING))
+        fill_ghosts(factors, True, False, False)
+        scratch = np.empty(SCRATCH, np.float32), np.empty(BRICK**3, np.float32)
+        scale_bricks(soot.field.live(), factors, soot.splines, _FAINTEST_SOOT, values, *scratch)
+        return values
+
     def _plume(self, plume: PlumeBox, soot: FineBox | None, fuel: Sequence[FineBox]) -> list[VoxelGrid]:
         plan, factor, grids = self._plan, self._plan.coarsening, []
         cell, near = factor * plan.cell, _cells_near(soot) if soot else np.zeros(plume.box.shape, bool)
         if soot:
-            leaves, density = soot.leaves()
-            density -= np.float32(_FAINTEST_SOOT)
-            np.maximum(density, 0, out=density)
-            density *= np.float32(_EXTINCTION / plan.flame_height)
-            grids.append(self._grid(model.DENSITY, factor * plan.voxel, leaves, density))
+            leaves, density = soot.field.live() + soot.first_brick, self._density(soot, plume)
+            grids.append(self._grid(model.DENSITY, soot.lattice.voxel, leaves, density))
             grids.append(
                 self._coarse(model.SMOKE_COLOUR, cell, plume.box, near, self._origins.colours(plume.origins[:, near]))
             )

@@ -27,8 +27,9 @@ _LEAST_FUEL, _LEAST_SMOKE = 0.03, 0.03  # of the coarse fields, which boxes foll
 _COARSE_FUEL_LASTS = 1.0  # times as long as the fine fuel
 _PLUME_CELLS = 600_000
 # Fuel burns more slowly where more of it lies around, and takes the air. So flames that meet grow taller.
-_HASTE = 2.6, 0.6, 3.0, 5.0
+_HASTE = 2.3, 0.9, 3.0, 5.0
 _FLAME_HEATING, _FLAME_SWELLING = 4.0, 2.0  # in a life
+_SMOKE_SWELLING = 0.45  # in a life. It stands in for the air that a plume draws in, and rounds its lobes
 _DRIVING_HEAT = 0.15  # from which the plume's gas moves wholly as the flames' does
 
 
@@ -37,7 +38,7 @@ class FlameBox(NamedTuple):
     flows: list[np.ndarray]  # for each step
     heat: np.ndarray  # (x, y, z)
     fresh: np.ndarray  # (x, y, z): the coarse fuel, about 1 at a source
-    crowding: np.ndarray  # (x, y, z): its mean over a few blocks
+    youth: np.ndarray  # (0 or 1, x, y, z), for calm flames: 1 at a source, however weak
 
 
 class PlumeBox(NamedTuple):
@@ -45,6 +46,7 @@ class PlumeBox(NamedTuple):
     flows: list[np.ndarray]
     velocity: np.ndarray  # (3, x, y, z), in m/s, of what is seen
     origins: np.ndarray  # (channels, x, y, z), for `Origins`
+    burning: np.ndarray  # (x, y, z): the flames' coarse fuel
 
 
 @dataclasses.dataclass(frozen=True)
@@ -61,18 +63,10 @@ class GasFrame:
     state: State | None
 
 
-def _blurred(values: np.ndarray) -> np.ndarray:
-    """With one more value on each side."""
-    values = np.pad(values, 2)
-    for _ in range(3):
-        values = np.moveaxis(0.25 * (values[:-2] + values[2:]) + 0.5 * values[1:-1], 0, 2)
-    return values
-
-
 def _crowding(air: AirBox) -> np.ndarray:
     """The mean of the coarse fuel over a few blocks, as a field."""
     crowding = air.domain.field()
-    kernels.enlarged(np.ascontiguousarray(_blurred(kernels.reduced(air.carried[0], BLOCK, False))), BLOCK, crowding)
+    kernels.enlarged(kernels.blurred(kernels.reduced(air.carried[0], BLOCK, False), 0.7), BLOCK, crowding)
     return crowding
 
 
@@ -81,7 +75,7 @@ class Gases:
         self._scenery, self._plan, self._origins = scenery, plan, origins
         self._paths, self._points = Paths(scenery, JUMP * plan.flame_height), BurningPoints(scenery, plan)
         breeze = Breeze(plan, self._paths)
-        self._flames = Air(flame_level(plan), breeze, 1, MOST_CELLS)
+        self._flames = Air(flame_level(plan), breeze, 1 + (plan.calmness > 0), MOST_CELLS)
         self._plume = Air(plume_level(plan), breeze, 1 + origins.channels, _PLUME_CELLS)
         self._embers = Embers(scenery, plan, breeze)
 
@@ -123,9 +117,10 @@ class Gases:
             for supply in supplies:
                 fuel = air.carried[0].ravel()
                 fuel[supply.cells] = np.maximum(fuel[supply.cells], supply.richness)
-        return FlameBox(
-            air.box, flows, interior(air.gas.state[HEAT]).copy(), interior(air.carried[0]).copy(), interior(crowding)
-        )
+                for youth in air.carried[1:]:
+                    youth.ravel()[supply.cells] = 1
+        carried = interior(air.carried).copy()
+        return FlameBox(air.box, flows, interior(air.gas.state[HEAT]).copy(), carried[0], carried[1:])
 
     def _plume_blocks(self) -> np.ndarray:
         """A lattice through each box of flames, close enough that no cut runs through one."""
@@ -137,8 +132,10 @@ class Gases:
 
     def _rise(self, air: AirBox, solids: Sequence[MeshPath], sources: Sources) -> PlumeBox:
         factor, flows, driven = self._plan.coarsening, [], []
+        burning = np.zeros(air.box.shape, np.float32)
         for inner in self._flames.boxes:
             if air.box.overlap(box := inner.box.coarser(factor)) == box:
+                burning[box.within(air.box)] = kernels.reduced(inner.carried[0], factor, False)
                 mean = np.stack([kernels.reduced(channel, factor, False) for channel in inner.gas.state])
                 mean[:HEAT] *= np.float32(air.gas.seconds / inner.gas.seconds / factor)
                 driven.append((box.within(air.box), mean, smoothstep(0.1 * _DRIVING_HEAT, _DRIVING_HEAT, mean[HEAT])))
@@ -150,8 +147,9 @@ class Gases:
                 state += (mean - state) * weight
                 np.maximum(smoke, np.minimum(mean[HEAT], 1), out=smoke)
             self._origins.stamp(air.carried[1:], cells, sources.meshes[held])
-            flows.append(air.step(step, (), None, 1))
+            billowing = Combustion(air.carried[0], 0, _SMOKE_SWELLING / self._plan.life)
+            flows.append(air.step(step, [billowing], None, 1))
         velocity = interior(flows[-1][:HEAT]) * np.float32(air.level.cell / air.level.clock.step_seconds)
         for where, _, weight in driven:
             velocity[2][where] += weight * np.float32(self._flames.level.gas.slip)
-        return PlumeBox(air.box, flows, velocity, interior(air.carried[1:]).copy())
+        return PlumeBox(air.box, flows, velocity, interior(air.carried[1:]).copy(), burning)

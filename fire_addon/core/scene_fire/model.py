@@ -20,7 +20,7 @@ EMBERS = "embers"  # light for each metre
 SMOKE_COLOUR = "smoke_colour"  # the smoke's linear albedo, on coarse voxels that reach beyond all smoke
 # `flame` is `sheet_light` of the fuel, times the luminosity. A march of these two is crisper than a voxel.
 FUEL, LUMINOSITY, BLUE_LUMINOSITY = "fuel", "luminosity", "blue_luminosity"
-BODY = 0.03  # the `body` of that `sheet_light`
+BODY = 0.05  # the `body` of that `sheet_light`
 
 # The columns of an ember. Its light is in the unit of a ray's sum of `flame`, over a disc of its radius.
 EMBER_PLACE, EMBER_VELOCITY, EMBER_RADIUS, EMBER_LIGHT = slice(0, 3), slice(3, 6), 6, 7

@@ -18,8 +18,9 @@ from .placing import world_positions
 LIGHTNESS = 4.0  # of gas at about 1500 K
 _SAMPLES = 6
 _SHORTEST_FLAME, _SMALLEST_CELL = 0.02, 0.001  # metres
-_CELLS_PER_FLAME, _FEWEST_CELLS_PER_FLAME, _PLUME_CELLS_PER_FLAME = 34, 8, 20
-_CELL_BUDGET, _VOXEL_BUDGET = 450_000, 7_000_000
+_CELLS_PER_FLAME, _FEWEST_CELLS_PER_FLAME, _PLUME_CELLS_PER_FLAME = 34, 8, 22
+_MOST_CELLS_PER_FLAME, _LARGE_FLAME = 48, 4.0  # Larger flames, in metres, have more detail for their size.
+_CELL_BUDGET, _VOXEL_BUDGET = 450_000, 6_000_000
 _FLAME_DEPTH = 0.16  # flame heights: the volume of fuel over a burning area
 _LONGEST_STEP, _LONGEST_CALM_STEP, _MOST_STEPS = 0.125, 0.07, 10  # in lives; and in a frame
 _MOST_GAIN, _MOST_TRAVEL = 1.3, 8  # cells that the hottest gas gains in a substep, and that a source moves in a step
@@ -39,7 +40,7 @@ class FirePlan:
     flame_size: float  # the mean of the materials' settings, which `flame_height` includes
     ground: float | None  # the height of a floor under all of it
     cell: float
-    refine: int  # voxels along a cell, of the flames and of the plume
+    refine: int  # the flames' voxels along a cell
     coarsening: int  # the flames' cells along one of the plume
     steps: int  # of the flames, in a frame
     substeps: int  # of their gas, in a step
@@ -50,6 +51,11 @@ class FirePlan:
     @property
     def voxel(self) -> float:
         return self.cell / self.refine
+
+    @property
+    def smoke_refine(self) -> int:
+        """The smoke's voxels along a cell of the plume."""
+        return self.refine // 2 if self.refine in (8, 12) else self.refine
 
     @property
     def origin(self) -> np.ndarray:
@@ -145,7 +151,7 @@ def _scale(samples: list[_Sample]) -> tuple[float, float]:
 def _ground(scenery: Scenery, frames: list[int], samples: list[_Sample], flame_height: float) -> float | None:
     """The highest level face, or sheet of them, that lies still under all of the fire and well beyond it."""
     places = np.concatenate([sample.places for sample in samples])
-    low, high = places.min(0) - (flame_height, flame_height, 0), places.max(0) + flame_height
+    low, high = places.min(0) - 0.3 * flame_height, places.max(0) + 0.3 * flame_height
     instants, levels = [scenery.at(frame) for frame in (scenery.frames[0], *frames, scenery.frames[-1])], []
     for index, mesh in enumerate(scenery.meshes):
         pose, is_level = instants[0].poses[index], mesh.is_solid and not (mesh.burn and mesh.burn.burn_away)
@@ -195,12 +201,11 @@ def _even(value: float, least: int) -> int:
 
 def _grid(settings: SimulationSettings, flame_height: float, volume: float, fuel_volume: float) -> tuple[float, int]:
     """The cell, and the voxels along it at Final quality."""
-    cell = settings.cell_size or max(
-        flame_height / _CELLS_PER_FLAME, (volume / _CELL_BUDGET) ** (1 / 3), _SMALLEST_CELL
-    )
+    cells = float(np.interp(flame_height, (1, _LARGE_FLAME), (_CELLS_PER_FLAME, _MOST_CELLS_PER_FLAME)))
+    cell = settings.cell_size or max(flame_height / cells, (volume / _CELL_BUDGET) ** (1 / 3), _SMALLEST_CELL)
     if not settings.voxel_size:
         fitting = cell * (_VOXEL_BUDGET / fuel_volume) ** (1 / 3)
-        return cell, int(np.clip(2 * (fitting // 2), 4, 8))
+        return cell, min(_even(fitting, 4), 8)
     refine = min(_even(cell / settings.voxel_size, 2 if settings.cell_size else 4), 12)
     return refine * settings.voxel_size, refine
 

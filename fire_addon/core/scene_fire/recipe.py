@@ -1,4 +1,7 @@
-"""From a plan to the physics of the flames and of the plume. Rates are per life, and lengths in flame heights."""
+"""From a plan to the physics of the flames and of the plume.
+
+The models are written in the fire's own units: lengths in flame heights, and times in lives. They are tuned by eye.
+"""
 
 import dataclasses
 import math
@@ -84,24 +87,25 @@ def plume_level(plan: FirePlan) -> Level:
     clock = Clock(plan.frame_seconds, len(plan.frames), math.ceil(plan.frame_seconds / (0.2 * life)), 1)
     gas = GasModel(
         lightness=LIGHTNESS,
-        cooling=0.45 / life,
-        confinement=1.2 * turbulence * (1 - 0.7 * plan.calmness) / life,
+        cooling=0.35 / life,
+        confinement=4.5 * turbulence * (1 - 0.7 * plan.calmness) / life,
         viscosity=0.05 * cell**2 / life,
-        drag=0.12 / life,
+        drag=0.2 / life,
         floor_drag=4 / life,
         edge_drag=1.5 / life,
         follow=0.5,
         tolerance=_TOLERANCE,
         most_iterations=_ITERATIONS,
     )
-    decay = Decay(mixing=1.2 / plan.smoke_life, loss=0.02 / plan.smoke_life, margin=6 * cell, edge_loss=0.4 / life)
+    decay = Decay(mixing=0.8 / plan.smoke_life, loss=0.02 / plan.smoke_life, margin=6 * cell, edge_loss=0.4 / life)
     eddies = EddyModel(
-        speed=0.11 * height / life * min(turbulence, 1.5) * (1 - 0.6 * plan.calmness),
-        size=4 * cell,
+        speed=0.07 * height / life * min(turbulence, 1.5) * (1 - 0.6 * plan.calmness),
+        size=3 * cell,
         rise=0.6 * height / life,
         life=3 * life,
         in_still_gas=0.35,
         developed_speed=height / life,
         seed=plan.settings.seed + 1,
     )
-    return Level(plan.origin, cell, plan.refine, Margins(1, 1, 2, plan.ground is not None), clock, gas, decay, eddies)
+    margins = Margins(1, 1, 2, plan.ground is not None)
+    return Level(plan.origin, cell, plan.smoke_refine, margins, clock, gas, decay, eddies)

@@ -6,9 +6,12 @@ import numpy as np
 
 from ..fluid.solids import free_share, is_solid
 from ..fluid.transport import Bricks
-from ..jit import inline, kernel
-from ..lanes import WIDTH, iota, largest, load, maximum, minimum, store
+from ..fluid.upsampling import Splines, upsample
+from ..jit import inline, kernel, lean_kernel
+from ..lanes import WIDTH, iota, largest, load, maximum, minimum, splat, store, total
+from ..render.march import SHEET_START, SHEET_WIDTH, sheet_light
 from ..sparse import BRICK, BRICK_VOXELS
+from .model import BODY
 
 _LIFT = 0.6  # of a ball's radius. Fuel within a voxel or two of a wall would burn off in one step
 _CORE = 1.5  # Above 1, a ball has a level core, so that a layer of them leaves no streaks.
@@ -87,7 +90,7 @@ def splat_balls(
 @inline
 def _summed(pool: np.ndarray, start: int, i: int, j: int, factor: int, row: np.ndarray) -> bool:
     """Soot from a square of a brick's columns. It forms where the fuel is running out."""
-    made = iota(0) * 0
+    made = splat(0)
     for a in range(i, i + factor):
         for b in range(j, j + factor):
             left = load(pool, start + (a * BRICK + b) * WIDTH)
@@ -130,8 +133,35 @@ def add_to_cells(bricks: np.ndarray, values: np.ndarray, refine: int, out: np.nd
         for i in range(0, BRICK, 2):
             for j in range(0, BRICK, 2):
                 at = index * BRICK_VOXELS + (i * BRICK + j) * WIDTH
-                total = load(values, at) + load(values, at + WIDTH)
-                total += load(values, at + BRICK * WIDTH) + load(values, at + (BRICK + 1) * WIDTH)
-                store(row, 0, total * (1 / refine**3))
+                square = load(values, at) + load(values, at + WIDTH)
+                square += load(values, at + BRICK * WIDTH) + load(values, at + (BRICK + 1) * WIDTH)
+                store(row, 0, square * (1 / refine**3))
                 for k in range(0, BRICK, 2):
                     out[cells[x + i], cells[y + j], cells[z + k]] += row[k] + row[k + 1]
+
+
+@kernel
+def sheet_shares(pool: np.ndarray) -> np.ndarray:
+    """For each slot of fuel, about the mean light of its sheet."""
+    shares = np.empty(len(pool), np.float32)
+    for slot in range(len(pool)):
+        light = splat(0)
+        for row in range(0, BRICK * BRICK, 3):
+            depth = (load(pool, slot * BRICK_VOXELS + row * WIDTH) - SHEET_START) * (1 / SHEET_WIDTH)
+            light += sheet_light(depth, depth, BODY)[0]
+        shares[slot] = total(light) * (3 / BRICK_VOXELS)
+    return shares
+
+
+@lean_kernel
+def scale_bricks(
+    bricks: np.ndarray, factors: np.ndarray, splines: Splines, floor: float, values: np.ndarray, scratch: np.ndarray,
+    upsampled: np.ndarray,
+) -> None:  # fmt: skip
+    """Take `floor` from each brick's values, and multiply what is left by a field of one channel, times its refine."""
+    for index in range(len(bricks)):
+        x, y, z = BRICK * bricks[index, 0], BRICK * bricks[index, 1], BRICK * bricks[index, 2]
+        upsample(factors, 0, splines, x, y, z, scratch, upsampled)
+        for row in range(0, BRICK_VOXELS, WIDTH):
+            at = index * BRICK_VOXELS + row
+            store(values, at, maximum(load(values, at) - floor, 0) * load(upsampled, row))

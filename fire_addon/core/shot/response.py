@@ -16,6 +16,7 @@ MOST_ALPHA, MOST_BLUE_ALPHA = 0.92, 0.4
 _HEATS = np.linspace(0, 1, ENTRIES) ** 2 * HOTTEST
 # AgX keeps a colour pure up to about 0.8 and pales it beyond. So the orange lingers there, and the rest is steep.
 _BRIGHTNESS = (0, 0.12, 0.25, 0.42, 0.6, 0.85, 1.25, 1.8, 4), (0.36, 0.42, 0.58, 0.8, 1.2, 2.4, 6.5, 14, 30)
+_MORE_GREEN = (0.45, 0.8, 1.4), (-0.2, 0.22, 0.4)  # Under AgX, dim yellow is olive and bright orange is peach.
 _DAY_LIFT, _DAY_ALPHA = 0.3, 0.05  # more heat, and more alpha
 
 
@@ -28,7 +29,7 @@ def _table(look: FlameSettings, most_alpha: float, daylight: float) -> np.ndarra
     hue = colour / peak
     white = hue.min(0) - hue.min(0) ** 3  # AgX adds white of its own.
     hue = (hue - white) / (1 - white)
-    hue[1] *= 1 - 0.14 * (hue[0] - hue[2]).clip(0)  # Yellow would be olive.
+    hue[1] *= 1 + np.interp(heats, *_MORE_GREEN) * (hue[0] - hue[2]).clip(0) * (1 - hue[1])
     alpha = painted[3] if look.palette == "toon" else painted[3] * (1 - 0.3 * (1 - daylight) * np.exp(-_HEATS / 0.2))
     light = hue * np.interp(heats, *_BRIGHTNESS) * alpha * (1 if look.palette == "temperature" else peak)
     # A layer can only add light, so no channel may fall as the heat rises.
@@ -51,7 +52,7 @@ def respond(table: np.ndarray, heat: np.ndarray) -> np.ndarray:
 
 def fire_colour(table: np.ndarray) -> np.ndarray:
     """Of the light that flames shed, with a brightest channel of 1."""
-    light = respond(table, np.array([0.2, 0.4, 0.6, 0.8]))[:, :3].sum(0)
+    light = respond(table, np.array([0.2, 0.3, 0.4, 0.55]))[:, :3].sum(0)
     return np.asarray(light / max(light.max(), 1e-9))
 
 

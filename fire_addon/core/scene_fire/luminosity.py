@@ -1,0 +1,45 @@
+"""How brightly the flames' sheet shines from place to place, and how much of that is blue."""
+
+import numpy as np
+
+from ..fluid.domain import interior
+from ..maths import smoothstep
+from ..render.renderer import Luminosity
+from ..sparse import BRICK
+from .boxes import BLOCK
+from .cell_kernels import blurred, enlarged
+from .fine_fields import FineBox
+from .gases import FlameBox
+from .plan import FirePlan
+from .voxel_kernels import sheet_shares
+
+_LUMINOSITY = 1.25  # for each flame height of sheet
+# Soot shines far more in hot gas. Near a source the sheet is thin, so it needs more light to show as much as a tip's.
+_IN_COLD_GAS, _PER_HEAT_SQUARED, _IN_OLD_FUEL, _PER_FRESHNESS = 0.4, 1.6, 0.5, 2.5
+# Flames absorb each other's light, so a deep fire is little brighter than a lone tongue.
+_LONE, _ABSORBING, _DEPTH = 0.025, 0.8, 0.16  # the light round a lone tongue; an exponent; and flame heights
+_SIZE_POWER = 0.25  # Large flames are thick with soot, and brighter for it.
+_CALM_GAIN, _BLUE, _YOUNG = 1.3, 0.22, (0.55, 0.88)
+
+
+def _light_around(item: FineBox, shining: np.ndarray, plan: FirePlan) -> np.ndarray:
+    """The mean light within some distance of each block, with one more on each side."""
+    bricks, blocks = item.field.live(), np.zeros(np.floor_divide(item.box.shape, BLOCK), np.float32)
+    cells = (bricks * BRICK + BRICK // 2) // plan.refine
+    light = sheet_shares(item.field.pool)[item.field.table[*bricks.T]] * shining[*cells.T]
+    np.add.at(blocks, tuple((cells // BLOCK).T), light * np.float32((BRICK / BLOCK / plan.refine) ** 3))
+    return blurred(blocks, _DEPTH * plan.flame_height / plan.cell / BLOCK)
+
+
+def luminosity_of(item: FineBox, flame: FlameBox, plan: FirePlan) -> Luminosity:
+    calm, fresh, gains = plan.calmness, np.minimum(flame.fresh, 1), item.domain.field()
+    shining = np.minimum(flame.heat, 1) ** 2 * np.float32(_PER_HEAT_SQUARED) + np.float32(_IN_COLD_GAS)
+    shining *= fresh * np.float32(_PER_FRESHNESS) + np.float32(_IN_OLD_FUEL)
+    around = _light_around(item, shining, plan) + np.float32(_LONE)
+    gain = np.float32(_LUMINOSITY * (1 + _CALM_GAIN * calm) / plan.flame_height * max(plan.flame_height, 1) ** _SIZE_POWER)
+    enlarged(np.ascontiguousarray(gain * around ** np.float32(-_ABSORBING)), BLOCK, gains)
+    if not calm:
+        return Luminosity(shining * interior(gains))
+    # Soot takes a while to form, which shows only in a small flame.
+    young = smoothstep(*_YOUNG, flame.youth[0]) * np.float32(calm)
+    return Luminosity(shining * interior(gains) * (1 - young) ** 2, young**2 * interior(gains) * np.float32(_BLUE))
