@@ -36,7 +36,9 @@ def luminosity_of(item: FineBox, flame: FlameBox, plan: FirePlan) -> Luminosity:
     shining = np.minimum(flame.heat, 1) ** 2 * np.float32(_PER_HEAT_SQUARED) + np.float32(_IN_COLD_GAS)
     shining *= fresh * np.float32(_PER_FRESHNESS) + np.float32(_IN_OLD_FUEL)
     around = _light_around(item, shining, plan) + np.float32(_LONE)
-    gain = np.float32(_LUMINOSITY * (1 + _CALM_GAIN * calm) / plan.flame_height * max(plan.flame_height, 1) ** _SIZE_POWER)
+    gain = np.float32(
+        _LUMINOSITY * (1 + _CALM_GAIN * calm) / plan.flame_height * max(plan.flame_height, 1) ** _SIZE_POWER
+    )
     enlarged(np.ascontiguousarray(gain * around ** np.float32(-_ABSORBING)), BLOCK, gains)
     if not calm:
         return Luminosity(shining * interior(gains))
