@@ -9,6 +9,7 @@ import pytest
 from support.burning import (
     NEVER,
     add_mesh,
+    blob_bake,
     burnable,
     evenly,
     ignite,
@@ -31,11 +32,7 @@ UPRIGHT = np.pi / 2, 0, 0
 @pytest.fixture
 def own_flame(tmp_path):
     """Settings that burn with a soft orange blob, which needs no bake."""
-    y, x = np.mgrid[-1:1:16j, -1:1:16j]
-    frames = np.full((4, 16, 16, 4), (255, 140, 20, 0), np.uint8)
-    frames[..., 3] = 255 * np.clip(1.3 - 1.5 * np.hypot(x, y), 0, 1)
-    write_bake(tmp_path / "blob", frames, 2, anchor=[0.5, 0.1], extent=[0.6, 1.0])
-    return {"flame_bake": str(tmp_path / "blob")}
+    return {"flame_bake": blob_bake(tmp_path / "blob")}
 
 
 def glowing(name, colour):
@@ -308,7 +305,7 @@ def test_flames_on_transparent_film_show_over_black_and_white(scene, own_flame):
     assert picture[..., 3].max() > 0.8 and rim.sum() > 10 and picture[rim][:, 0].mean() > 0.6
 
 
-def test_a_template_is_baked_once_and_travels_with_the_file(scene, tmp_path, own_flame):
+def test_a_template_is_baked_once_mends_itself_and_travels_with_the_file(scene, tmp_path, own_flame):
     from fire_addon.scene.services import user_folder
 
     preset = user_folder() / "presets" / "flames" / "tiny.toml"
@@ -326,6 +323,13 @@ def test_a_template_is_baked_once_and_travels_with_the_file(scene, tmp_path, own
     plane.fire.flame_bake = ""
     solve()
     assert baked == {path: path.stat().st_mtime_ns for path in user_folder().rglob("sheet.png")}
+    plane.fire.flame_bake = own_flame["flame_bake"]
+    solve()
+    sheet = max(baked, key=baked.get)
+    sheet.write_bytes((whole := sheet.read_bytes())[:200])
+    plane.fire.flame_bake = ""
+    solve()
+    assert [tuple(image.size) for image in bpy.data.images] == [(64, 64)] and sheet.read_bytes() == whole
     preset.unlink()
     solve()
     scene.frame_set(100)
