@@ -167,6 +167,18 @@ def test_lamps_ride_with_their_object_before_the_next_solve(scene, cube):
     assert np.allclose(lit_lamps(), before + (0, 0, 20, 0), atol=0.05)
 
 
+def test_a_lamp_forgets_the_path_of_an_object_that_no_longer_moves(scene):
+    from fire_addon.scene.burning.lamp_keys import to_world
+
+    plane = burnable(primitive("plane"), detail=8)
+    keyframe(plane, "location", {1: (0, 0, 0), 100: (0, 20, 0)})
+    ignite((0, 0, 0))
+    for distance in 20, 0:
+        solve()
+        assert to_world(parts(plane, "LIGHT")[0], np.array([120]))[0, 1, 3] == pytest.approx(distance)
+        plane.animation_data_clear()
+
+
 def test_flames_stand_upright_on_an_object_that_is_scaled_flat(scene, tmp_path):
     plane = burnable(primitive("plane"), detail=8, flame_bake=blob_bake(tmp_path))
     plane.scale.z = 0

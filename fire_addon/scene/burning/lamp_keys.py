@@ -38,6 +38,7 @@ def _recalled(action: bpy.types.Action, key: str, width: int) -> np.ndarray:
 
 
 def _remember(action: bpy.types.Action, key: str, table: np.ndarray) -> None:
+    action.pop(key, None)  # Blender copies a buffer into an existing array whatever its length, and so past its end.
     action[key] = np.ascontiguousarray(table, np.float32).ravel()
 
 
