@@ -47,7 +47,7 @@ def test_rays_along_the_faces_of_bricks_count_once():
     assert difference(picture[:, 32], expected[:, 32]) < 0.05
 
 
-def test_a_draft_is_the_same_picture_with_a_quarter_of_the_pixels():
+def test_a_draft_is_the_same_picture_with_far_fewer_pixels():
     fire, camera = scattered(np.random.default_rng(5)), front_camera(pixels=(256, 192))
     final, draft = (shoot(fire, camera, draft=draft, view=SUNNY) for draft in (False, True))
     assert difference(composite(draft, camera), composite(final, camera)) < 0.08

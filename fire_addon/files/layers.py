@@ -21,6 +21,7 @@ SUMMARY, PLACE, BACKWARD, LENS = range(4)
 LOW, HIGH = 4, 5
 FACES_CAMERA = 3  # in place of an axis
 _MARGIN = 2  # pixels round each layer, so that filtering reads no neighbour
+_WIDEST = 8192  # unless even a square is wider
 _BRIGHTEST = float(np.finfo(np.float16).max)
 
 
@@ -60,7 +61,8 @@ def _far_to_near(layers: Sequence[Layer], camera: Camera) -> list[Layer]:
 
 def _shelved(sizes: np.ndarray, aspect: float) -> np.ndarray:
     """The top and left of boxes of these heights and widths, on shelves that fill about that shape."""
-    room = max(sizes[:, 1].max(initial=0), math.sqrt(aspect * sizes.prod(axis=1).sum()))
+    side = math.sqrt(sizes.prod(axis=1).sum())
+    room = max(sizes[:, 1].max(initial=0), side, min(side * math.sqrt(aspect), _WIDEST))
     places, top, left, bottom = np.zeros_like(sizes), 0, 0, 0
     for index in np.argsort(-sizes[:, 0], kind="stable"):
         if left + sizes[index, 1] > room:
@@ -81,7 +83,7 @@ def packed(camera: Camera, layers: Sequence[Layer]) -> tuple[np.ndarray, np.ndar
     if len(kept) >= ROWS:
         raise ValueError(f"A frame holds up to {ROWS - 1} layers, not {len(kept)}.")
     sizes = np.array([layer.pixels.shape[:2] for layer in kept], int).reshape(-1, 2) + 2 * _MARGIN
-    tried = (_shelved(sizes, aspect) for aspect in np.geomspace(0.5, 2.5, 12))
+    tried = (_shelved(sizes, aspect) for aspect in np.geomspace(4, 16, 8))  # Long rows compress faster.
     places = min(tried, key=lambda each: (each + sizes).max(axis=0, initial=1).prod())
     height, width = (places + sizes).max(axis=0, initial=1)
     atlas, layout = np.zeros((height, width, 4), np.float16), np.zeros((ROWS, COLUMNS, 3), np.float32)

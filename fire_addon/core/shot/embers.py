@@ -11,9 +11,10 @@ from .raster import Raster, is_seen
 from .response import respond
 from .smoke import Smoke
 
-_THINNEST = 0.5  # pixels: the least deviation of a streak's bell-shaped profile
+_THINNEST = 0.45  # pixels: the least deviation of a streak's bell-shaped profile
 _REACH = 3  # such deviations
-_TAIL = 0.25  # of the head's light
+_TAIL = 0.15  # of the head's light
+_STREAK = 3  # times as long as the shutter is open. At their true length they read as specks.
 _DULLEST = 0.7  # No streak is redder than a flame this bright.
 
 
@@ -33,11 +34,11 @@ class Embers(NamedTuple):
 def see_embers(
     embers: np.ndarray, raster: Raster, clip: tuple[float, float], seconds: float, table: np.ndarray, gain: float
 ) -> Embers:
-    places, way = embers[:, EMBER_PLACE].astype(float), embers[:, EMBER_VELOCITY] * (0.5 * seconds)
+    places, way = embers[:, EMBER_PLACE].astype(float), embers[:, EMBER_VELOCITY] * (0.5 * _STREAK * seconds)
     (heads, head_depths), (tails, tail_depths) = raster.project(places + way), raster.project(places - way)
     depths = 0.5 * (head_depths + tail_depths)
     radii = embers[:, EMBER_RADIUS] / raster.pixel_size(np.maximum(depths, clip[0]))
-    widths = np.hypot(0.5 * radii, _THINNEST)
+    widths = np.hypot(0.3 * radii, _THINNEST)
     energy = respond(table, embers[:, EMBER_LIGHT] * gain)[:, :3].max(1) * np.pi * radii**2
     # A yellow that is spread thin is olive, so a streak has the colour of a flame that is as bright as itself.
     peaks, girth = table[:3].max(0), widths * math.sqrt(2 * math.pi)

@@ -17,9 +17,11 @@ from .model import Lamp, View
 from .shadows import CELL, Shadows, open_along, open_to, smoke_islands
 
 _CORNERS, _CELLS = (np.indices((side,) * 3, np.int32).reshape(3, -1).T for side in (3, 2))
-_SKY = np.array([(0, 0, 1), *((0.9 * math.cos(turn), 0.9 * math.sin(turn), 0.436) for turn in (0.5, 2.07, 3.64, 5.21))])
 _MOST_SHADOWED = 4  # lamps. Weaker ones shine through smoke, though not through solids
 _FORWARD = 0.25  # Henyey and Greenstein's g
+_BOUNCE, _THICK = 2.0, 0.3  # Thick smoke throws light back as a surface does. Half of that at this thickness of a cell.
+# Real flames are far brighter than a picture shows them, so in the dark they light much more of the plume.
+_IN_THE_DARK, _DUSK, _MOST_LIFT = 14.0, 1.5, 2.5  # a gain; the scene's fluence that halves it; where it levels off
 _FAINTEST = 1e-4
 
 
@@ -32,6 +34,7 @@ class Lights:
     colours: Leaves  # the smoke's albedo
     plain_colour: np.ndarray  # where that has none
     steps: int  # of a shadow's ray
+    sky_rays: int  # round the horizon
 
 
 class Lighting(NamedTuple):
@@ -62,16 +65,24 @@ def _glow(part: int, parts: int, glows: np.ndarray, points: np.ndarray, out: np.
             store(out, row * count + at, values)
 
 
-def _fire(lights: Lights, points: np.ndarray, shadows: Shadows, cell: float) -> tuple[_Beam, np.ndarray]:
-    """Also how much of the light comes from one side."""
+def _fire(
+    lights: Lights, points: np.ndarray, shadows: Shadows, cell: float, daylight: np.ndarray
+) -> tuple[_Beam, np.ndarray]:
+    """Also how much of the light comes from one side. `daylight` is the fluence of the scene's own lights."""
     glows, sums = lights.glows, np.empty((5, len(points)), np.float32)
     softness = 0.5 * glows[:, GLOW_RADIUS] ** 2 + cell**2
     table = np.column_stack([glows[:, GLOW_PLACE] - points[0], softness, glows[:, GLOW_LIGHT]]).astype(np.float32)
     across_threads(_glow, table, np.ascontiguousarray((points - points[0]).T, np.float32), sums)
     fluence, flux = sums[0] + np.float32(1e-30), np.sqrt((sums[1:4] ** 2).sum(0)) + np.float32(1e-30)
-    ways, distance = sums[1:4] / flux, flux / (sums[4] + np.float32(1e-30))
-    colour = (lights.fire_colour * WATTS_PER_GLOW / (4 * np.pi)).astype(np.float32)[:, None]
-    return _Beam(colour * fluence, ways, shadows.thickness(ways, 0.7 * distance / cell, lights.steps)), flux / fluence
+    ways, distance, one_sided = sums[1:4] / flux, flux / (sums[4] + np.float32(1e-30)), flux / fluence
+    fluence *= float(lights.fire_colour.max() * WATTS_PER_GLOW / (4 * np.pi)) * (
+        1 + _IN_THE_DARK / (1 + daylight / _DUSK)
+    )
+    fluence /= (1 + fluence / _MOST_LIFT) ** 0.8
+    # Dim yellow is mustard, so the hue is deeper than the flames'.
+    hue = ((lights.fire_colour / (lights.fire_colour.max() + 1e-9)) ** 1.2).astype(np.float32)
+    thickness = shadows.thickness(ways, 0.7 * distance / cell, lights.steps)
+    return _Beam(hue[:, None] * fluence, ways, 0.5 * thickness), one_sided
 
 
 def _falling(lamp: Lamp, points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray | float]:
@@ -102,9 +113,9 @@ def _lamps(lights: Lights, points: np.ndarray, shadows: Shadows, cell: float) ->
         lamp = lights.view.lamps[index]
         fluence, ways, distance = _falling(lamp, points)
         if lamp.kind == "SUN":
-            fluence = fluence * open_along(ways[:, 0].astype(float), lights.solids, points, 96)
+            fluence = fluence * open_along(ways[:, 0].astype(float), lights.solids, points, 128)
         else:
-            fluence = fluence * open_to(np.array(lamp.place), min(lamp.radius, cell), lights.solids, points, 48)
+            fluence = fluence * open_to(np.array(lamp.place), min(lamp.radius, cell), lights.solids, points, 64)
         bend = 1 + _FORWARD**2 - 2 * _FORWARD * (ways * sight).sum(0)
         fluence = fluence * (1 - _FORWARD**2) / (bend * np.sqrt(bend))
         thickness = shadows.thickness(ways, distance / cell, lights.steps) if rank < _MOST_SHADOWED else 0.0
@@ -112,16 +123,19 @@ def _lamps(lights: Lights, points: np.ndarray, shadows: Shadows, cell: float) ->
 
 
 def _world(lights: Lights, points: np.ndarray, shadows: Shadows) -> Iterator[_Beam]:
-    for radiance, ways in (lights.view.sky, _SKY), (lights.view.ground, -_SKY[:1]):
+    turns = 0.5 + np.arange(lights.sky_rays) * (2 * np.pi / lights.sky_rays)
+    up = np.array([(0.0, 0.0, 1.0)])
+    sky = np.vstack([up, np.column_stack([0.9 * np.cos(turns), 0.9 * np.sin(turns), np.full(len(turns), 0.436)])])
+    for radiance, ways in (lights.view.sky, sky), (lights.view.ground, -up):
         for way in ways if max(radiance) > _FAINTEST else ():
             fluence = np.array(radiance, np.float32)[:, None] * np.float32(2 * np.pi / len(ways))
             # Walls and floors hand on some of the light that they hide.
-            fluence = fluence * (0.2 + 0.8 * open_along(way, lights.solids, points, 20))
+            fluence = fluence * (0.2 + 0.8 * open_along(way, lights.solids, points, 28))
             column = way.astype(np.float32)[:, None]
             yield _Beam(fluence, column, shadows.thickness(column, 1e9, lights.steps // 2))
 
 
-def _scattered(beams: list[_Beam], albedo: np.ndarray) -> np.ndarray:
+def _scattered(beams: list[_Beam], albedo: np.ndarray, bounce: np.ndarray) -> np.ndarray:
     """(6, count). In pale smoke, light that is scattered many times gets far deeper than the beam."""
     light, paleness = np.zeros((6, albedo.shape[1]), np.float32), albedo.mean(0)
     handed_on = paleness * (0.7 + paleness)
@@ -131,7 +145,7 @@ def _scattered(beams: list[_Beam], albedo: np.ndarray) -> np.ndarray:
         light[:3] += arrived
         light[3:] += ways * arrived.sum(0)
     light[3:] /= light[:3].sum(0) + np.float32(1e-20)
-    light[:3] *= albedo / np.float32(4 * np.pi)
+    light[:3] *= albedo * (bounce / np.float32(4 * np.pi))
     return light
 
 
@@ -147,9 +161,12 @@ def light_smoke(density: Leaves, gain: float, lights: Lights) -> Lighting:
         shadows = Shadows((firsts + _CELLS).reshape(-1, 3), thickness[members].ravel(), nodes.T)
         albedo = lights.colours.at(points).T if len(lights.colours.places) else np.zeros((3, len(points)))
         albedo = np.ascontiguousarray(np.where(albedo.any(0), albedo, lights.plain_colour[:, None]), np.float32)
-        scene = _scattered([*_lamps(lights, points, shadows, cell), *_world(lights, points, shadows)], albedo)
-        beam, one_sided = _fire(lights, points, shadows, cell)
-        fire = _scattered([beam], albedo)
+        bounce = shadows.around()
+        bounce = 1 + _BOUNCE * np.sqrt(albedo.mean(0)) * bounce / (bounce + _THICK)
+        beams = [*_lamps(lights, points, shadows, cell), *_world(lights, points, shadows)]
+        daylight = sum((beam.fluence[1] for beam in beams), np.zeros(1, np.float32))
+        beam, one_sided = _fire(lights, points, shadows, cell, daylight)
+        scene, fire = _scattered(beams, albedo, bounce), _scattered([beam], albedo, bounce)
         fire[3:] *= one_sided
         parts.append(np.stack([scene.T, fire.T], axis=1))
     return Lighting(corners, np.ascontiguousarray(np.concatenate(parts)))

@@ -5,8 +5,37 @@ import math
 
 import numpy as np
 
+from ..jit import kernel
 from ..lanes import WIDTH
 from .model import Camera
+
+
+@kernel
+def _local(points: np.ndarray, axes: np.ndarray) -> np.ndarray:
+    out = np.empty((3, len(points)))
+    for index in range(len(points)):
+        x, y, z = points[index, 0] - axes[0, 3], points[index, 1] - axes[1, 3], points[index, 2] - axes[2, 3]
+        for axis in range(3):
+            out[axis, index] = x * axes[0, axis] + y * axes[1, axis] + z * axes[2, axis]
+    return out
+
+
+@kernel
+def _boxes(
+    local: np.ndarray, extent: np.ndarray, depths: tuple[float, float], window: np.ndarray, is_orthographic: bool
+) -> np.ndarray:
+    """The rows of `window` are a raster's corner, pitch and size."""
+    out = np.empty((local.shape[1], 4), np.int64)
+    for index in range(len(out)):
+        near = 1 if is_orthographic else 1 / min(max(local[2, index] - extent[2], depths[0]), depths[1])
+        far = 1 if is_orthographic else 1 / min(max(local[2, index] + extent[2], depths[0]), depths[1])
+        for axis in range(2):
+            low, high = local[axis, index] - extent[axis], local[axis, index] + extent[axis]
+            first = (min(low * near, low * far) - window[0, axis]) / window[1, axis] - 0.5
+            last = (max(high * near, high * far) - window[0, axis]) / window[1, axis] - 0.5
+            out[index, axis] = min(max(np.ceil(min(first, last)), 0), window[2, axis])
+            out[index, axis + 2] = min(max(np.floor(max(first, last)) + 1, 0), window[2, axis])
+    return out
 
 
 @dataclasses.dataclass(frozen=True)
@@ -26,10 +55,13 @@ class Raster:
 
     @staticmethod
     def around(matrix: np.ndarray, is_orthographic: bool, points: np.ndarray, pixels: int) -> "Raster":
-        """Square pixels, about that many along the longer side, which see the points with one to spare."""
+        """Square pixels, up to about that many along the longer side, which see the points with one to spare.
+
+        Their size is a power of two, so that they stay put from frame to frame.
+        """
         plain = Raster(matrix, is_orthographic, np.zeros(2), np.array([1.0, -1.0]), 1, 1)
         seen = plain.project(points)[0] + 0.5
-        scale = max(float(np.ptp(seen, axis=1).max()), 1e-6) / pixels
+        scale = 2.0 ** math.ceil(math.log2(max(float(np.ptp(seen, axis=1).max()), 1e-6) / pixels))
         low, high = np.floor(seen.min(1) / scale).astype(int) - 1, np.ceil(seen.max(1) / scale).astype(int) + 1
         return plain.scaled(scale).cropped(*low, *high)
 
@@ -67,7 +99,7 @@ class Raster:
 
     def local(self, points: np.ndarray) -> np.ndarray:
         """(3, count): right, up, and depth."""
-        return np.einsum("ij,ni->jn", self.matrix[:3, :3] * (1, 1, -1), points - self.matrix[:3, 3], order="C")
+        return _local(np.ascontiguousarray(points, float), self.matrix[:3] * (1, 1, -1, 1))
 
     def pixels(self, across: np.ndarray, depth: np.ndarray) -> np.ndarray:
         return np.asarray((across / self.spread(depth) - self.corner[:, None]) / self.pitch[:, None] - 0.5)
@@ -83,12 +115,8 @@ class Raster:
 
     def boxes(self, local: np.ndarray, side: float, front: float, back: float) -> np.ndarray:
         """(count, 4) left, top, right and bottom of the pixels that may see each cube between two depths."""
-        extent = self.extent(side)
-        depths = [np.clip(local[2] + sign * extent[2], front, back) for sign in (-1, 1)]
-        ends = [self.pixels(local[:2] + sign * extent[:2, None], depth) for sign in (-1, 1) for depth in depths]
-        low, high = np.ceil(np.min(ends, 0)), np.floor(np.max(ends, 0)) + 1
-        boxes = np.clip(np.concatenate([low, high]).T, 0, [self.width, self.height] * 2)
-        return np.ascontiguousarray(boxes, np.int64)
+        window, depths = np.array([self.corner, self.pitch, (self.width, self.height)]), (float(front), float(back))
+        return _boxes(np.ascontiguousarray(local), self.extent(side), depths, window, self.is_orthographic)
 
     def rays(self) -> np.ndarray:
         """(2, 3, 3): a ray's origin and its way for each metre of depth, as a constant, per column and per row."""

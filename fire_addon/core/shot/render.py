@@ -29,7 +29,6 @@ from .shading import shade_smoke
 from .slabs import plan_slabs
 from .slices import flame_slices, smoke_slices
 
-_WHOLE_PIXELS = 480  # along its longer side, at most
 _MOST_PIXELS = 2560 * 1440  # in a layer, unless the flames have the detail for more
 _SMOKE_SAY = 0.5  # in where the slabs lie, beside the flames' 1
 _FAINTEST_SMOKE = 2e-4  # across a brick
@@ -46,10 +45,12 @@ class _Quality(NamedTuple):
     smoke_rays: float
     step: float  # voxels
     shadow_steps: int
+    sky_rays: int
     slice_pixels: int
+    whole_pixels: int  # along its longer side, at most
 
 
-_FINAL, _DRAFT = _Quality(1, 8, 3, 1.6, 1.2, 14, 192), _Quality(2, 4, 2, 1.2, 1.6, 6, 48)
+_FINAL, _DRAFT = _Quality(1, 8, 3, 1.6, 1.2, 14, 4, 192, 480), _Quality(3, 4, 2, 1.2, 2, 6, 2, 48, 256)
 
 
 def _voxel_pixels(bricks: Bricks, raster: Raster) -> float:
@@ -97,7 +98,9 @@ def _through_camera(
     sparks = see_embers(embers, raster, clip, view.shutter_seconds, tables[0], brightness)
     slabs = plan_slabs([(fuel, 1), (smoke, _SMOKE_SAY)], sparks.depths, frame, clip, quality.layers)
     near, far = clip[0], slabs[-1][1] if slabs else clip[1]
-    flats = [Flat(frame.scaled(max(max(camera.pixels) / _WHOLE_PIXELS, quality.coarseness)), solids, near, far, 1)]
+    flats = [
+        Flat(frame.scaled(max(max(camera.pixels) / quality.whole_pixels, quality.coarseness)), solids, near, far, 1)
+    ]
     flats += [Flat(frame, solids, near, far, 3)] if settings.passes else []
     layers, least = [], nearest_quad(camera)
     if slabs:
@@ -142,7 +145,9 @@ def render_view(
     solids, density, lighting = np.require(solids, float, ("C", "W")), found[fire.DENSITY], None
     if len(density.places) and settings.smoke_density:
         colour, plain = fire_colour(tables[0]) * settings.brightness, to_linear(np.array(look.smoke_colour))
-        lights = Lights(view, glows, colour, solids, found[fire.SMOKE_COLOUR], plain, quality.shadow_steps)
+        lights = Lights(
+            view, glows, colour, solids, found[fire.SMOKE_COLOUR], plain, quality.shadow_steps, quality.sky_rays
+        )
         lighting = light_smoke(density, settings.smoke_density, lights)
     pictures = _through_camera(found, embers, solids, view, look, settings, quality, tables, lighting)
     slices = [

@@ -1,4 +1,4 @@
-"""Lights each voxel of smoke. The shadows that it casts within a cell's width are what make it billow."""
+"""Lights each voxel of smoke. It is brighter where it thins towards the light, which is what makes it billow."""
 
 import numpy as np
 
@@ -13,9 +13,11 @@ from .lighting import Lighting
 from .shadows import CELL
 from .vectors import store_rgba, tent
 
-_APRON = 5
+_APRON = 6
 _CHANNELS = 12
-_AHEAD = 2.0  # voxels towards the light
+_NEAR, _FAR = 1.5, 4.0  # voxels towards the light
+_RELIEF = 1.9  # the logarithm of the gain on a sharp edge that faces the light
+_FLAT = 0.06  # Smoke whose voxels are thinner than this is shaded less and less.
 
 
 @inline
@@ -52,13 +54,18 @@ def _shade(
                 at = ((i // CELL * 3 + j // CELL) * _CHANNELS + 6 * source) * WIDTH
                 x, y = _blend(columns, at + 3 * WIDTH, u, v), _blend(columns, at + 4 * WIDTH, u, v)
                 z = _blend(columns, at + 5 * WIDTH, u, v)
-                ahead = _AHEAD / sqrt(x * x + y * y + z * z + 0.05)
-                beyond = sample_window(
-                    window, x * ahead + (i + _APRON), y * ahead + (j + _APRON), z * ahead + iota(BRICK)
-                )
-                beyond = maximum(beyond, 0) * gain
-                thickness = (beyond * 3 + own * 0.5) * 0.35 + 1
-                lit = own / (thickness * thickness)
+                one_sided = sqrt(x * x + y * y + z * z) + 1e-6
+                ahead, relief = 1 / one_sided, splat(0)
+                for away in _NEAR, _FAR:
+                    far = ahead * away
+                    beyond = sample_window(
+                        window, x * far + (i + _APRON), y * far + (j + _APRON), z * far + iota(BRICK)
+                    )
+                    beyond = maximum(beyond, 0) * gain
+                    relief += (own - beyond) / (own + beyond + _FLAT) * 0.5
+                relief *= one_sided * (0.25 * _RELIEF)
+                lit = (1 + relief) / (1 - relief)  # squared, about exp(4 * relief)
+                lit = lit * lit * own
                 red += _blend(columns, at, u, v) * lit
                 green += _blend(columns, at + WIDTH, u, v) * lit
                 blue += _blend(columns, at + 2 * WIDTH, u, v) * lit

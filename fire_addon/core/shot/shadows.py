@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..cubic import sample
-from ..jit import lean_kernel
+from ..jit import kernel, lean_kernel
 from ..lanes import WIDTH, load, maximum, minimum, splat, store
 from ..threads import across_threads
 from .raster import Raster, facing
@@ -70,6 +70,10 @@ class Shadows:
         self._cells = cells.astype(np.float32).reshape(shape)
         self._points = np.ascontiguousarray((points - low[:, None]) / self._merged + _BORDER - 0.5, np.float32)
 
+    def around(self) -> np.ndarray:
+        """The thickness of a cell at each point."""
+        return self.thickness(np.zeros((3, 1)), 2, 1)
+
     def thickness(self, ways: np.ndarray, lengths: np.ndarray | float, steps: int) -> np.ndarray:
         """Along unit vectors, from one cell away up to `lengths` cells. Nearer smoke is shaded voxel by voxel."""
         out = np.empty(self._points.shape[1], np.float32)
@@ -79,28 +83,31 @@ class Shadows:
         return out
 
 
+@kernel
+def _seen(pixels: np.ndarray, shares: np.ndarray, reach: np.ndarray) -> np.ndarray:
+    out = np.empty(len(shares), np.float32)
+    for index, share in enumerate(shares):
+        x, y = int(pixels[0, index]), int(pixels[1, index])
+        u, v = pixels[0, index] - x, pixels[1, index] - y
+        above = (reach[y, x] >= share) * (1 - u) + (reach[y, x + 1] >= share) * u
+        below = (reach[y + 1, x] >= share) * (1 - u) + (reach[y + 1, x + 1] >= share) * u
+        out[index] = above + (below - above) * v
+    return out
+
+
 def _unhidden(raster: Raster, solids: np.ndarray, points: np.ndarray, front: float) -> np.ndarray:
-    (x, y), depth = raster.project(points)
+    pixels, depth = raster.project(points)
     back = float(depth.max()) + 1e-3
-    reach = reaches(raster, solids, front, back)[0]
-    if reach.min() == 1:
-        return np.ones(len(points), np.float32)
-    share = ((depth - raster.pixel_size(depth) - front) / (back - front)).astype(np.float32)
-    column, row = x.astype(np.int32), y.astype(np.int32)
-    at, u, v = row * raster.width + column, (x - column).astype(np.float32), (y - row).astype(np.float32)
-    above, below = (
-        (reach.take(first) >= share) * (1 - u) + (reach.take(first + 1) >= share) * u
-        for first in (at, at + raster.width)
-    )
-    return np.asarray(above + (below - above) * v)
+    shares = (depth - raster.pixel_size(depth) - front) / (back - front)
+    return _seen(pixels, shares, reaches(raster, solids, front, back)[0])
 
 
 def open_along(way: np.ndarray, solids: np.ndarray, points: np.ndarray, pixels: int) -> np.ndarray:
     """How freely each of the (count, 3) points sees the sky that way. Fewer pixels give softer shadows."""
     if not len(solids):
         return np.ones(len(points), np.float32)
-    raster = Raster.around(facing(-way, points[0]), True, points, pixels)
-    return _unhidden(raster, solids, points, -1e3 * raster.pitch[0] * pixels)
+    raster = Raster.around(facing(-way, np.zeros(3)), True, points, pixels)
+    return _unhidden(raster, solids, points, float(-way @ points[0] - 1e3 * raster.pitch[0] * pixels))
 
 
 def open_to(place: np.ndarray, radius: float, solids: np.ndarray, points: np.ndarray, pixels: int) -> np.ndarray:

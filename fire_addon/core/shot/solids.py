@@ -27,7 +27,7 @@ def _draw(
     offsets: np.ndarray, out: np.ndarray, is_met: np.ndarray, corners: np.ndarray, planes: np.ndarray,
 ) -> None:  # fmt: skip
     """The edges and both depths are half-planes of the picture, so nothing needs clipping, even behind the eye."""
-    height, width = out.shape[1:]
+    (height, width), spread = out.shape[1:], 0.4 if len(offsets) > 1 else 1e-3
     for index in range(len(triangles)):
         left, top, right, bottom, nearest, furthest = math.inf, math.inf, -math.inf, -math.inf, math.inf, -math.inf
         for corner in range(3):
@@ -43,8 +43,9 @@ def _draw(
                 left, top, right, bottom = min(left, x), min(top, y), max(right, x), max(bottom, y)
             else:
                 left, top, right, bottom = -math.inf, -math.inf, math.inf, math.inf
-        top, bottom = max(top - 0.5, height * part // parts), min(bottom + 0.5, height * (part + 1) // parts - 1)
-        if not (furthest >= 0 and nearest < 1 and right >= -1 and left <= width and top <= bottom):
+        top, bottom = max(top - spread, height * part // parts), min(bottom + spread, height * (part + 1) // parts - 1)
+        left, right = max(left - spread, 0), min(right + spread, width - 1)
+        if not (furthest >= 0 and nearest < 1 and np.ceil(left) <= right and np.ceil(top) <= bottom):
             continue
         for edge in range(3):
             a, b = (edge + 1) % 3, (edge + 2) % 3
