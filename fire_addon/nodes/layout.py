@@ -17,23 +17,26 @@ def _height(node: Node) -> int:
 
 
 def arrange(tree: NodeTree) -> None:
-    _arrange(tree, [node for node in tree.nodes if node.type != "FRAME"])
+    """All nodes are set at once, since Blender updates the whole tree after each single change."""
+    places = _places(tree, [node for node in tree.nodes if node.type != "FRAME"])
+    tree.nodes.foreach_set("location", [value for node in tree.nodes for value in places.get(node, node.location[:])])
+    tree.nodes.foreach_set("select", [False] * len(tree.nodes))
 
 
 def arrange_new(tree: NodeTree, old_names: set[str]) -> None:
     """Place the nodes that were added to a user's tree below their own, which stay where they are."""
     old = [node for node in tree.nodes if node.name in old_names and not node.parent]
-    new = [node for node in tree.nodes if node.name not in old_names]
-    _arrange(tree, new)
-    if old and new:
-        right = min(node.location.x for node in old) - min(node.location.x for node in new)
+    places = _places(tree, [node for node in tree.nodes if node.name not in old_names])
+    right = down = 0.0
+    if old and places:
+        right = min(node.location.x for node in old) - min(x for x, _ in places.values())
         floor = min(node.location.y - _height(node) for node in old) - _GAP_Y
-        down = max(node.location.y for node in new) - floor
-        for node in new:
-            node.location = node.location.x + right, node.location.y - down
+        down = max(y for _, y in places.values()) - floor
+    for node, (x, y) in places.items():
+        node.location, node.select = (x + right, y - down), False
 
 
-def _arrange(tree: NodeTree, placed: list[Node]) -> None:
+def _places(tree: NodeTree, placed: list[Node]) -> dict[Node, tuple[float, float]]:
     readers, members = defaultdict(list), set(placed)
     for link in tree.links:
         if link.to_node and link.to_node in members:
@@ -49,14 +52,15 @@ def _arrange(tree: NodeTree, placed: list[Node]) -> None:
     for node in reversed(placed):  # Readers come first, which keeps the recursion shallow.
         columns[depth(node)].append(node)
     right = 0.0
+    places: dict[Node, tuple[float, float]] = {}
     for _, nodes in sorted(columns.items()):
         # Each node sits level with those that read it, as far as its column leaves room.
-        wanted = {node: sum(to.location.y for to in readers[node]) / max(1, len(readers[node])) for node in nodes}
-        top = float("inf")
+        wanted = {node: sum(places[to][1] for to in readers[node]) / max(1, len(readers[node])) for node in nodes}
+        top, tops = float("inf"), {}
         for node in sorted(nodes, key=wanted.__getitem__)[::-1]:
-            node.location, node.select = (right - node.width, min(top, wanted[node])), False
-            top = node.location.y - _height(node) - _GAP_Y
-        lift = sum(wanted[node] - node.location.y for node in nodes) / len(nodes)
-        for node in nodes:
-            node.location.y += lift
+            tops[node] = min(top, wanted[node])
+            top = tops[node] - _height(node) - _GAP_Y
+        lift = sum(wanted[node] - tops[node] for node in nodes) / len(nodes)
+        places |= {node: (right - node.width, tops[node] + lift) for node in nodes}
         right -= max(node.width for node in nodes) + _GAP_X
+    return places
