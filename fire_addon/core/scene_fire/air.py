@@ -23,7 +23,7 @@ from .recipe import Level
 # The air's velocity along x, y and z, at places that broadcast, in a frame.
 Wind = Callable[[np.ndarray, np.ndarray, np.ndarray, int], Sequence[np.ndarray | float]]
 _FASTEST_WALL = 8  # cells a substep
-_HEADROOM = 4  # cells
+_UNDER_CEILING = 0.15  # times as fast that fuel burns there, with no air above it. So flames run along ceilings.
 _LIFT = 0.9  # cells from a surface, at which it warms the gas
 _MOST_SUPPLY = 2.0
 
@@ -121,7 +121,7 @@ class AirBox:
             ways = ways.clip(-_FASTEST_WALL, _FASTEST_WALL) if before else ways
             self.gas.walls = walls = Walls(self.domain, now, ways, np.zeros(len(now), bool))
             if self.gas.model.slip:
-                self._headroom = kernels.headroom(walls.is_open[2], float(_HEADROOM))
+                self._headroom = kernels.headroom(walls.is_open[2], self.level.headroom / self.level.cell)
 
     def cells_of(self, sources: Sources) -> tuple[np.ndarray, np.ndarray]:
         """Which of them lie in the box, and the flat indices of those ones' cells in a field."""
@@ -136,19 +136,19 @@ class AirBox:
         richness = np.bincount(slots, sources.richness[held], len(cells)) / np.bincount(slots, minlength=len(cells))
         return Supply(cells, np.minimum(amounts, _MOST_SUPPLY), richness, bed.heating, bed.expansion)
 
-    def step(self, step: int, heaters: Sequence[Heater], haste: np.ndarray | None, slowness: float) -> np.ndarray:
-        """Gives the flow for the fine field. What is carried lasts `slowness` times as long as that."""
+    def step(self, step: int, heaters: Sequence[Heater], haste: np.ndarray | None) -> np.ndarray:
+        """Gives the flow for the fine field. `haste` is a field that scales how fast fuel burns."""
         gas, decay, seconds = self.gas, self.level.decay, self.level.clock.step_seconds
         flow = gas.advance(heaters, new_parcels(0), gas.wind if step else self._last_wind)
         if gas.model.slip:
             # An updraught that went on into a ceiling would carry the flames through it, and not along it.
             flow[2] += self._headroom * np.float32(gas.model.slip * seconds / self.level.cell)
         if haste is not None:
-            flow[HEAT] = haste
+            flow[HEAT] = haste * (self._headroom**2 * np.float32(1 - _UNDER_CEILING) + np.float32(_UNDER_CEILING))
         fill_ghosts(flow, False, False, False)
         if haste is not None:
             flow[HEAT, :, :, :GHOSTS] = flow[HEAT, :, :, GHOSTS, None]
-        rates = decay.mixing * seconds / slowness, decay.loss * seconds / slowness
+        rates = decay.mixing * seconds, decay.loss * seconds
         across_threads(kernels.carry, self.carried, flow, *rates, decay.varies, self._spare, share=0.5)
         self.carried, self._spare = self._spare, self.carried
         fill_ghosts(self.carried, True, False, False)

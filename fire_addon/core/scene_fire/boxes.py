@@ -85,13 +85,6 @@ def blocks_of(cells: np.ndarray) -> np.ndarray:
     return blocks[np.unique((blocks - blocks.min(0)) @ (1 << 42, 1 << 21, 1), return_index=True)[1]]
 
 
-def block_peaks(values: np.ndarray) -> np.ndarray:
-    """The largest of (x, y, z) in each block."""
-    for _ in range(3):
-        values = np.moveaxis(values.reshape(-1, BLOCK, *values.shape[1:]).max(1), 0, 2)
-    return values
-
-
 def groups(blocks: np.ndarray, gaps: Index) -> Iterator[np.ndarray]:
     """Cut (count, 3) blocks apart wherever an empty slab of that thickness runs between them."""
     pending = [blocks] if len(blocks) else []

@@ -9,6 +9,7 @@ from ..fluid.domain import GHOSTS
 from ..fluid.gas_kernels import HEAT, column, my_slabs, strides
 from ..jit import kernel
 from ..lanes import WIDTH, iota, load, maximum, minimum, splat, store
+from ..sparse import BRICK
 
 
 @kernel
@@ -135,12 +136,48 @@ def find_haste(fuel: np.ndarray, crowding: np.ndarray, model: tuple[float, float
         store(crowding, at, (in_open - in_crowd) / (rich * rich + 1) + in_crowd)
 
 
+@kernel
+def _blur_and_turn(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Along the first of two axes, which gains a value at each end and becomes the last."""
+    count, reach = len(values), len(weights) // 2
+    out, line = np.empty((values.shape[1], count + 2), np.float32), np.empty(values.shape[1], np.float32)
+    for at in range(-1, count + 1):
+        line[:] = 0
+        for other in range(max(at - reach, 0), min(at + reach + 1, count)):
+            weight, row = weights[other - at + reach], values[other]
+            for index in range(len(line)):
+                line[index] += weight * row[index]
+        out[:, at + 1] = line
+    return out
+
+
 def blurred(values: np.ndarray, deviation: float) -> np.ndarray:
-    """(x, y, z) with no ghosts, by about a Gaussian. The result has one more value on each side, for `enlarged`."""
-    passes = max(round(2 * deviation**2), 1)
-    values = np.pad(values, passes + 1)
+    """(x, y, z) with no ghosts, by a Gaussian. The result has one more value on each side, for `enlarged`."""
+    reach = math.ceil(2.5 * deviation)
+    weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / deviation) ** 2)
+    weights = (weights / weights.sum()).astype(np.float32)
     for _ in range(3):
-        for _ in range(passes):
-            values = 0.25 * (values[:-2] + values[2:]) + 0.5 * values[1:-1]
-        values = np.moveaxis(values, 0, 2)
-    return np.ascontiguousarray(values)
+        rows = np.ascontiguousarray(values).reshape(len(values), -1)
+        values = _blur_and_turn(rows, weights).reshape(*values.shape[1:], -1)
+    return values
+
+
+@kernel
+def as_leaves(values: np.ndarray, near: np.ndarray, first: tuple[int, int, int]) -> tuple[np.ndarray, np.ndarray]:
+    """The bricks that hold cells which are `near`, and (count, 8, 8, 8, channels) of those cells' values.
+
+    `values` is (channels, x, y, z) with no ghosts, and its first cell is cell `first` of brick 0.
+    """
+    slots = np.zeros((near.shape[0] // BRICK + 2, near.shape[1] // BRICK + 2, near.shape[2] // BRICK + 2), np.int32)
+    for x, y, z in np.ndindex(near.shape):
+        slots[(x + first[0]) >> 3, (y + first[1]) >> 3, (z + first[2]) >> 3] |= near[x, y, z]
+    bricks = np.argwhere(slots)
+    for slot in range(len(bricks)):
+        slots[bricks[slot, 0], bricks[slot, 1], bricks[slot, 2]] = slot
+    pool = np.zeros((len(bricks), BRICK, BRICK, BRICK, len(values)), np.float32)
+    for x, y, z in np.ndindex(near.shape):
+        if near[x, y, z]:
+            i, j, k = x + first[0], y + first[1], z + first[2]
+            for channel in range(len(values)):
+                pool[slots[i >> 3, j >> 3, k >> 3], i & 7, j & 7, k & 7, channel] = values[channel, x, y, z]
+    return bricks, pool

@@ -22,7 +22,7 @@ from .recipe import Level, flame_level, plume_level
 
 _THICKNESS, _THINNEST = 1.0, 2.0  # the radius of a point's ball of fuel, in cells; and at least, in voxels
 _PATCHINESS = 0.5
-_SOOTING = 9.0  # in a life, at a Smoke of 1
+_SOOTING = 3.6  # in a life, at a Smoke of 1
 Leaves = tuple[np.ndarray, np.ndarray]  # bricks of the whole lattice, and their voxels
 
 

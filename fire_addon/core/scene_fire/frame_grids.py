@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..fluid.domain import interior
 from ..fluid.gas_kernels import fill_ghosts
 from ..fluid.upsampling import SCRATCH
 from ..maths import vector
@@ -16,7 +15,7 @@ from ..sparse import BRICK, grown
 from ..voxel_grid import VoxelGrid
 from . import model
 from .boxes import BLOCK, Box
-from .cell_kernels import blurred
+from .cell_kernels import as_leaves, blurred, enlarged
 from .fine_fields import FineBox, FineFields
 from .gases import FlameBox, GasFrame, PlumeBox
 from .luminosity import luminosity_of
@@ -25,10 +24,10 @@ from .plan import FirePlan
 from .voxel_kernels import add_to_cells, scale_bricks
 
 KELVIN = 1900.0  # of a flame of middling brightness
-_EXTINCTION = 7.0  # for each metre, in a soot of 1, over a flame of 1 m
+_EXTINCTION = 15.0  # for each metre, in a soot of 1, over a flame of 1 m
 _SIZE_POWERS = 0.3, -0.5  # Large fires starve and smoke thickly, and the thread over a small one must still show.
 _GLOWING, _GLOW_REACH = 250.0, 0.09  # times thinner that smoke is, for each unit of coarse fuel within flame heights
-_FAINTEST_SOOT, _FAINTEST_FUEL = 2e-3, 4e-3
+_FAINTEST_SOOT, _FAINTEST_FUEL = 1.5e-3, 4e-3
 _MOST_GLOWS = 300
 
 
@@ -50,7 +49,7 @@ def _cells_near(item: FineBox) -> np.ndarray:
     near = item.field.table > 0
     for axis, indices in enumerate(bricks):
         near = near.take(indices, axis)
-    return grown(grown(near))
+    return np.ascontiguousarray(grown(grown(near)))
 
 
 class FrameGrids:
@@ -61,15 +60,11 @@ class FrameGrids:
         return VoxelGrid(name, voxel, vector(self._plan.origin + 0.5 * voxel), leaves.astype(np.int32), values)
 
     def _coarse(self, name: str, cell: float, box: Box, near: np.ndarray, values: np.ndarray) -> VoxelGrid:
-        """`values` is (count,) or (count, 3), for the cells that are `near`."""
-        cells = np.argwhere(near) + np.mod(box.low, BRICK)
-        leaves = np.zeros(np.array(box.shape) // BRICK + 2, np.int32)
-        leaves[*(cells // BRICK).T] = 1
-        live = np.argwhere(leaves)
-        leaves[*live.T] = np.arange(len(live))
-        pool = np.zeros((len(live), BRICK, BRICK, BRICK, *values.shape[1:]), np.float32)
-        pool[leaves[*(cells // BRICK).T], *(cells % BRICK).T] = values
-        return self._grid(name, cell, live + np.floor_divide(box.low, BRICK), pool)
+        """Of the cells that are `near`. `values` is (x, y, z), or (channels, x, y, z)."""
+        x, y, z = (low % BRICK for low in box.low)
+        bricks, pool = as_leaves(np.ascontiguousarray(values).reshape(-1, *near.shape), near, (x, y, z))
+        leaves = bricks + np.floor_divide(box.low, BRICK)
+        return self._grid(name, cell, leaves, pool.reshape(*pool.shape[:4], *values.shape[:-3]))
 
     def _flames(self, item: FineBox, flame: FlameBox) -> tuple[list[VoxelGrid], np.ndarray]:
         plan, luminosity, near = self._plan, luminosity_of(item, flame, self._plan), _cells_near(item)
@@ -87,7 +82,7 @@ class FrameGrids:
         grids = [self._grid(light.name, plan.voxel, leaves, light.values) for light in lights]
         grids.append(self._grid(model.FUEL, plan.voxel, leaves, fuel))
         grids += [
-            self._coarse(name, plan.cell, item.box, near, values[near])
+            self._coarse(name, plan.cell, item.box, near, values)
             for name, values in coarse.items()
             if values is not None
         ]
@@ -111,9 +106,9 @@ class FrameGrids:
         """Among the flames, soot glows and hides little."""
         factors, values = soot.domain.field(1), soot.field.values()
         height = self._plan.flame_height
-        burning = blurred(plume.burning, _GLOW_REACH * height / soot.level.cell)[1:-1, 1:-1, 1:-1]
+        burning = blurred(plume.burning, _GLOW_REACH * height / soot.level.cell / 2)
         extinction = np.float32(_EXTINCTION * max(height**power for power in _SIZE_POWERS) / soot.level.refine)
-        interior(factors)[:] = extinction / (1 + burning * np.float32(_GLOWING))
+        enlarged(extinction / (1 + burning * np.float32(_GLOWING)), 2, factors[0])
         fill_ghosts(factors, True, False, False)
         scratch = np.empty(SCRATCH, np.float32), np.empty(BRICK**3, np.float32)
         scale_bricks(soot.field.live(), factors, soot.splines, _FAINTEST_SOOT, values, *scratch)
@@ -125,13 +120,11 @@ class FrameGrids:
         if soot:
             leaves, density = soot.field.live() + soot.first_brick, self._density(soot, plume)
             grids.append(self._grid(model.DENSITY, soot.lattice.voxel, leaves, density))
-            grids.append(
-                self._coarse(model.SMOKE_COLOUR, cell, plume.box, near, self._origins.colours(plume.origins[:, near]))
-            )
+            grids.append(self._coarse(model.SMOKE_COLOUR, cell, plume.box, near, self._origins.colours(plume.origins)))
         for item in fuel:
             if plume.box.overlap(box := item.box.coarser(factor)):
                 near[box.within(plume.box)] |= _cells_near(item)[::factor, ::factor, ::factor]
-        return [*grids, self._coarse(model.VELOCITY, cell, plume.box, near, plume.velocity[:, near].T)]
+        return [*grids, self._coarse(model.VELOCITY, cell, plume.box, near, plume.velocity)]
 
     def of(self, gas: GasFrame, fine: FineFields) -> tuple[tuple[VoxelGrid, ...], np.ndarray]:
         """The grids and the glows."""

@@ -1,6 +1,7 @@
 """The two nested gases, a frame at a time: a fine one round the flames, which drives a coarse one round the plume."""
 
 import dataclasses
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -24,11 +25,10 @@ from .plan import JUMP, FirePlan
 from .recipe import flame_level, plume_level
 
 _LEAST_FUEL, _LEAST_SMOKE = 0.03, 0.03  # of the coarse fields, which boxes follow
-_COARSE_FUEL_LASTS = 1.0  # times as long as the fine fuel
 _PLUME_CELLS = 600_000
 # Fuel burns more slowly where more of it lies around, and takes the air. So flames that meet grow taller.
 _HASTE = 2.3, 0.9, 3.0, 5.0
-_FLAME_HEATING, _FLAME_SWELLING = 4.0, 2.0  # in a life
+_FLAME_HEATING, _FLAME_SWELLING, _AGEING = 4.0, 2.0, 2.0  # in a life
 _SMOKE_SWELLING = 0.45  # in a life. It stands in for the air that a plume draws in, and rounds its lobes
 _DRIVING_HEAT = 0.15  # from which the plume's gas moves wholly as the flames' does
 
@@ -46,7 +46,7 @@ class PlumeBox(NamedTuple):
     flows: list[np.ndarray]
     velocity: np.ndarray  # (3, x, y, z), in m/s, of what is seen
     origins: np.ndarray  # (channels, x, y, z), for `Origins`
-    burning: np.ndarray  # (x, y, z): the flames' coarse fuel
+    burning: np.ndarray  # the flames' coarse fuel, in cubes of 2 x 2 x 2 cells
 
 
 @dataclasses.dataclass(frozen=True)
@@ -113,12 +113,13 @@ class Gases:
             supplies = [steady, air.supply(sources)]
             kernels.find_haste(air.carried[0], haste := crowding.copy(), _HASTE)
             flames = Combustion(air.carried[0], _FLAME_HEATING / life, _FLAME_SWELLING / life)
-            flows.append(air.step(step, [flames, *supplies], haste, _COARSE_FUEL_LASTS))
+            flows.append(air.step(step, [flames, *supplies], haste))
             for supply in supplies:
                 fuel = air.carried[0].ravel()
                 fuel[supply.cells] = np.maximum(fuel[supply.cells], supply.richness)
-                for youth in air.carried[1:]:
-                    youth.ravel()[supply.cells] = 1
+            for youth in air.carried[1:]:
+                youth *= np.float32(math.exp(-_AGEING * air.level.clock.step_seconds / life))
+                youth.ravel()[np.concatenate([supply.cells for supply in supplies])] = 1
         carried = interior(air.carried).copy()
         return FlameBox(air.box, flows, interior(air.gas.state[HEAT]).copy(), carried[0], carried[1:])
 
@@ -132,10 +133,10 @@ class Gases:
 
     def _rise(self, air: AirBox, solids: Sequence[MeshPath], sources: Sources) -> PlumeBox:
         factor, flows, driven = self._plan.coarsening, [], []
-        burning = np.zeros(air.box.shape, np.float32)
+        burning = air.domain.field()
         for inner in self._flames.boxes:
             if air.box.overlap(box := inner.box.coarser(factor)) == box:
-                burning[box.within(air.box)] = kernels.reduced(inner.carried[0], factor, False)
+                interior(burning)[box.within(air.box)] = kernels.reduced(inner.carried[0], factor, False)
                 mean = np.stack([kernels.reduced(channel, factor, False) for channel in inner.gas.state])
                 mean[:HEAT] *= np.float32(air.gas.seconds / inner.gas.seconds / factor)
                 driven.append((box.within(air.box), mean, smoothstep(0.1 * _DRIVING_HEAT, _DRIVING_HEAT, mean[HEAT])))
@@ -148,8 +149,9 @@ class Gases:
                 np.maximum(smoke, np.minimum(mean[HEAT], 1), out=smoke)
             self._origins.stamp(air.carried[1:], cells, sources.meshes[held])
             billowing = Combustion(air.carried[0], 0, _SMOKE_SWELLING / self._plan.life)
-            flows.append(air.step(step, [billowing], None, 1))
+            flows.append(air.step(step, [billowing], None))
         velocity = interior(flows[-1][:HEAT]) * np.float32(air.level.cell / air.level.clock.step_seconds)
         for where, _, weight in driven:
             velocity[2][where] += weight * np.float32(self._flames.level.gas.slip)
-        return PlumeBox(air.box, flows, velocity, interior(air.carried[1:]).copy(), burning)
+        origins = interior(air.carried[1:]).copy()
+        return PlumeBox(air.box, flows, velocity, origins, kernels.reduced(burning, 2, False))

@@ -19,7 +19,7 @@ _IN_COLD_GAS, _PER_HEAT_SQUARED, _IN_OLD_FUEL, _PER_FRESHNESS = 0.4, 1.6, 0.5, 2
 # Flames absorb each other's light, so a deep fire is little brighter than a lone tongue.
 _LONE, _ABSORBING, _DEPTH = 0.025, 0.8, 0.16  # the light round a lone tongue; an exponent; and flame heights
 _SIZE_POWER = 0.25  # Large flames are thick with soot, and brighter for it.
-_CALM_GAIN, _BLUE, _YOUNG = 1.3, 0.22, (0.55, 0.88)
+_CALM_GAIN, _BLUE, _YOUNG = 1.3, 0.22, (0.25, 0.7)
 
 
 def _light_around(item: FineBox, shining: np.ndarray, plan: FirePlan) -> np.ndarray:

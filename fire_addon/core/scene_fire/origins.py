@@ -25,17 +25,16 @@ class Origins:
         for channel, values in zip(carried, self._table.T, strict=False):
             channel.ravel()[cells] = values[meshes]
 
-    def _padded(self, carried: np.ndarray) -> np.ndarray:
-        return np.asarray(
-            (carried.T if self.channels else np.zeros((*carried.T.shape[:-1], 5), np.float32)) + _TRACE * self._mean
-        )
+    def _mean_of(self, carried: np.ndarray, channel: int, over: int) -> np.ndarray:
+        if not self.channels:
+            return np.full(carried.shape[1:], self._mean[channel] / self._mean[over])
+        trace = _TRACE * self._mean
+        return np.asarray((carried[channel] + trace[channel]) / (carried[over] + trace[over]))
 
     def smoke(self, carried: np.ndarray) -> np.ndarray:
-        """The setting Smoke, as (count,), from (channels, count)."""
-        sums = self._padded(carried)
-        return np.asarray(4 * np.minimum(sums[:, 1] / sums[:, 0], self._table[:, 1].max()))
+        """The setting Smoke, from (channels, ...)."""
+        return np.asarray(4 * np.minimum(self._mean_of(carried, 1, 0), self._table[:, 1].max()))
 
     def colours(self, carried: np.ndarray) -> np.ndarray:
-        """(count, 3), from (channels, count)."""
-        sums = self._padded(carried)
-        return np.asarray(np.clip(sums[:, 2:] / sums[:, 1:2], 1e-3, 1))
+        """(3, ...), from (channels, ...)."""
+        return np.stack([self._mean_of(carried, channel, 1) for channel in (2, 3, 4)]).clip(1e-3, 1)

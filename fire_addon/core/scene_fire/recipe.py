@@ -15,7 +15,7 @@ from .boxes import Box, Margins
 from .plan import LIGHTNESS, FirePlan, flame_margins
 
 _VISCOSITY, _LEAST_VISCOSITY = 1.2e-4, 0.12  # m2/s, of hot air; and square cells a life
-_ITERATIONS, _TOLERANCE = 3, 4e-3
+_ITERATIONS, _TOLERANCE = 2, 4e-3  # Each step starts from the last one's pressure, and mends what that left.
 _EDGE_CELLS = 4
 _DIFFUSION = 1.25e-4  # m2/s in a flame of 1 m: about that of hot gas
 
@@ -33,6 +33,7 @@ class Level:
     decay: Decay
     eddies: EddyModel
     diffusion: float = 0  # m2/s
+    headroom: float = 0  # metres below a ceiling, within which flames feel it
 
     def domain(self, box: Box) -> Domain:
         corner, ground = self.origin + np.multiply(box.low, self.cell), self.margins.has_ground and box.low[2] == 0
@@ -79,7 +80,8 @@ def flame_level(plan: FirePlan) -> Level:
         seed=plan.settings.seed,
     )
     margins = flame_margins(height, plan.cell, plan.ground is not None)
-    return Level(plan.origin, plan.cell, plan.refine, margins, clock, gas, decay, eddies, _DIFFUSION * height**0.42)
+    diffusion, headroom = _DIFFUSION * height**0.42, max(0.18 * height, 3 * plan.cell)
+    return Level(plan.origin, plan.cell, plan.refine, margins, clock, gas, decay, eddies, diffusion, headroom)
 
 
 def plume_level(plan: FirePlan) -> Level:
@@ -97,7 +99,7 @@ def plume_level(plan: FirePlan) -> Level:
         tolerance=_TOLERANCE,
         most_iterations=_ITERATIONS,
     )
-    decay = Decay(mixing=0.8 / plan.smoke_life, loss=0.02 / plan.smoke_life, margin=6 * cell, edge_loss=0.4 / life)
+    decay = Decay(mixing=0.8 / plan.smoke_life, loss=0.01 / plan.smoke_life, margin=6 * cell, edge_loss=0.2 / life)
     eddies = EddyModel(
         speed=0.07 * height / life * min(turbulence, 1.5) * (1 - 0.6 * plan.calmness),
         size=3 * cell,

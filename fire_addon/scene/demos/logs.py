@@ -38,9 +38,9 @@ def _hearth(scene: bpy.types.Scene, random: np.random.Generator) -> None:
 
 
 def _orbit(scene: bpy.types.Scene) -> None:
-    crane = add(scene, "Crane", None, (0, 0, 0.46))
+    crane = add(scene, "Crane", None, (0, 0, 0.58))
     crane.empty_display_size = 0.1
-    add_camera(scene, (0, -2.7, 0), (0, 0, 0), 40).parent = crane
+    add_camera(scene, (0, -3.1, 0), (0, 0, 0), 40).parent = crane
     share = seconds_of(scene) * scene.render.fps / scene.frame_end
     animate(scene, crane, "rotation_euler", 0, -np.radians(10 + 80 * smoothstep(0.3, 1, share)))
     animate(scene, crane, "rotation_euler", 2, np.radians(170 * share))

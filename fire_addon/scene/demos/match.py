@@ -57,7 +57,7 @@ def build() -> Demo:
     shared: dict[str, object] = {"detail": 0, "flame_template": "candle", "embers": 0.0, "smoke": 0.15}
     settings = {
         stick: shared | {"fuel": 2.6, "speed_sideways": 4.5, "speed_down": 4, "base_colour": (0.82, 0.69, 0.5)},
-        head: shared | {"fuel": 1.6, "speed_sideways": 25, "speed_down": 25, "flame_size": 3, "smoke": 0.6},
+        head: shared | {"fuel": 1.6, "speed_sideways": 25, "speed_down": 25, "flame_size": 1.5, "smoke": 0.6},
     }
     settings[stick] |= {"ignition_delay": 0.3, "ignitable_distance": 0.002, "base_grain": 0.3}
     settings[head] |= {"ignitable_distance": 0.002, "deformation_max": 0.1}
