@@ -44,6 +44,16 @@ def modifier_input_property(modifier: bpy.types.NodesModifier, name: str) -> tup
     return modifier, f'["{identifier}"]'
 
 
+def modifier_input_properties(modifier: bpy.types.NodesModifier) -> list[tuple[bpy.types.bpy_struct, str]]:
+    """The same for each input that holds a value."""
+    items = present(modifier.node_group.interface).items_tree if modifier.node_group else ()
+    identifiers = [item.identifier for item in items if isinstance(item, bpy.types.NodeTreeInterfaceSocket)]
+    if VERSION >= (5, 2):
+        owners = (getattr(modifier.properties.inputs, key, None) for key in identifiers)  # type: ignore[union-attr]
+        return [(owner, "value") for owner in owners if owner and hasattr(owner, "value")]
+    return [(modifier, f'["{key}"]') for key in identifiers if modifier.get(key) is not None]
+
+
 def modifier_input(modifier: bpy.types.NodesModifier, name: str) -> object:
     owner, path = modifier_input_property(modifier, name)
     return owner.path_resolve(path)

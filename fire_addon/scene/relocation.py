@@ -11,9 +11,12 @@ import bpy
 
 from ..errors import FireError, explain
 from ..files.manifest import baked_files
+from ..files.simulation.folder import simulations
 from ..files.volume import volume_name
 from .bake_folders import bakes_beside, numbered_folders, unsaved_bakes
 from .paths import is_same_place, path_from, rebased, stored_path
+from .simulation.display import use_true_paths
+from .simulation.folders import link_simulation
 from .stored_paths import stored_paths
 from .volume_versions import VERSIONS, link_files, mark_saved, new_version
 from .volumes import own_volumes, played_version
@@ -33,17 +36,21 @@ class _Mover:
 
     def _bake(self, bake: Path) -> Path:
         if bake not in self._moved:
-            names = {name for name in baked_files(bake) if (bake / name).is_file()}
             target = next(folder for folder in numbered_folders(self._parent / bake.name) if not folder.exists())
-            link_files(bake, target, names)
+            if simulations(bake):
+                link_simulation(bake, target)
+            else:
+                link_files(bake, target, {name for name in baked_files(bake) if (bake / name).is_file()})
             self._moved[bake] = target
         return self._moved[bake]
 
     def moved(self, path: Path) -> Path:
         """`path` is a bake's folder or a file in it."""
-        if not (path.is_relative_to(unsaved_bakes()) and path.exists()):
+        if not path.is_relative_to(unsaved_bakes()):
             return path
         bake = unsaved_bakes().joinpath(*path.relative_to(unsaved_bakes()).parts[:2])
+        if not (path.exists() or simulations(bake)):  # A simulation's first frame may be yet to come.
+            return path
         if not path.is_relative_to(bake / VERSIONS):
             return self._bake(bake) / path.relative_to(bake)
         if (version := path.parents[1]) not in self._moved:
@@ -71,6 +78,7 @@ def changes_folder(blend: str) -> bool:
 def before_saving(blend: str) -> None:
     """`blend` is empty for the startup file."""
     old = bpy.data.filepath
+    use_true_paths()
     if blend and not old:
         _move_bakes(blend)
     elif changes_folder(blend):

@@ -12,6 +12,7 @@ from .simulation.display_parts import DISPLAY_KIND
 from .stamps import is_ours, kind_of
 
 _STAMP_KEYS = {FIRE: ("folder", "directory"), FOOTAGE: ("folder", "source")}
+_SIMULATION_FOLDER = "fire.simulation.folder"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -20,7 +21,7 @@ class StoredPath:
     value: str
     write: Callable[[str], None]
     is_blenders: bool = False  # Blender itself mends it on Save As and on Append
-    is_bake: bool = False  # it leads to the bake that an object plays
+    is_bake: bool = False  # it leads to a bake or a simulation that is played
 
 
 def _in_group(uid: int, group: bpy.types.PropertyGroup) -> Iterator[StoredPath]:
@@ -30,7 +31,8 @@ def _in_group(uid: int, group: bpy.types.PropertyGroup) -> Iterator[StoredPath]:
             if isinstance(value := getattr(group, name), bpy.types.PropertyGroup):
                 yield from _in_group(uid, value)
             elif is_path and value:
-                yield StoredPath((uid, group.path_from_id(name)), value, functools.partial(setattr, group, name))
+                key, write = group.path_from_id(name), functools.partial(setattr, group, name)
+                yield StoredPath((uid, key), value, write, is_bake=key == _SIMULATION_FOLDER)
 
 
 def _in_stamps(obj: bpy.types.Object) -> Iterator[StoredPath]:
@@ -42,16 +44,17 @@ def _in_stamps(obj: bpy.types.Object) -> Iterator[StoredPath]:
                 yield StoredPath((obj.session_uid, f"{kind}.{key}"), table[key], write, is_bake=key == "folder")
 
 
+def _is_played(data: bpy.types.Image | bpy.types.Volume) -> bool:
+    return kind_of(data) == DISPLAY_KIND or (isinstance(data, bpy.types.Volume) and is_ours(data, "volume"))
+
+
 def _paths_of(data: bpy.types.ID) -> Iterator[StoredPath]:
     if isinstance(data, bpy.types.Image) and has_record(data):
         write = functools.partial(setattr, data, "filepath_raw")
         yield StoredPath((data.session_uid, "filepath"), data.filepath_raw, write, is_blenders=True, is_bake=True)
-    elif isinstance(data, bpy.types.Volume) and is_ours(data, "volume"):
+    elif isinstance(data, bpy.types.Image | bpy.types.Volume) and _is_played(data):
         write = functools.partial(setattr, data, "filepath")
         yield StoredPath((data.session_uid, "filepath"), data.filepath, write, is_blenders=True, is_bake=True)
-    elif isinstance(data, bpy.types.Image | bpy.types.Volume) and kind_of(data) == DISPLAY_KIND:
-        write = functools.partial(setattr, data, "filepath")
-        yield StoredPath((data.session_uid, "filepath"), data.filepath, write, is_blenders=True)
     elif isinstance(data, bpy.types.Object | bpy.types.Scene) and data.is_property_set("fire"):
         yield from _in_group(data.session_uid, data.fire)  # type: ignore[union-attr]
     if isinstance(data, bpy.types.Object):

@@ -30,7 +30,11 @@ class FirePanel(bpy.types.Panel):
 def draw_message(layout: bpy.types.UILayout, context: bpy.types.Context, message: str, icon: Icon = "INFO") -> None:
     """A boxed message, wrapped to the sidebar's width."""
     scale = present(context.preferences).system.ui_scale or 1
-    width = (present(context.region).width / scale - _MARGINS) / _PIXELS_PER_CHARACTER
+    draw_wrapped(layout, message, present(context.region).width / scale, icon)
+
+
+def draw_wrapped(layout: bpy.types.UILayout, message: str, pixels: float, icon: Icon) -> None:
+    width = (pixels - _MARGINS) / _PIXELS_PER_CHARACTER
     column = layout.box().column(align=True)
     column.scale_y = 0.8
     for index, line in enumerate(textwrap.wrap(message, max(12, int(width)))):

@@ -1,8 +1,8 @@
-"""Keeps a simulation's volume on a path that Blender has not read other grids from, and saves its true one."""
+"""Keeps a simulation's volume on a path that Blender has not read other grids from."""
 
 from bpy.app.handlers import persistent
 
-from ..scene.simulation.display import use_fresh_paths, use_true_paths
+from ..scene.simulation.display import use_fresh_paths
 from .own_changes import own_changes
 
 
@@ -12,12 +12,4 @@ def _refresh(*_: object) -> None:
         use_fresh_paths()
 
 
-@persistent
-def _before_saving(*_: object) -> None:
-    with own_changes(evaluates=False):
-        use_true_paths()
-
-
-HANDLERS = {"save_pre": _before_saving} | dict.fromkeys(
-    ("load_post", "undo_post", "redo_post", "save_post", "save_post_fail"), _refresh
-)
+HANDLERS = dict.fromkeys(("load_post", "undo_post", "redo_post", "save_post", "save_post_fail"), _refresh)

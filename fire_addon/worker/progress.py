@@ -24,8 +24,11 @@ class Progress:
         elapsed = now - self._started
         self.seconds_left = elapsed * (1 - fraction) / fraction if fraction > 0.02 and elapsed > 0.2 else None
 
-    def __str__(self) -> str:
+    def time_left(self) -> str:
         if self.seconds_left is None:
-            return self.activity
+            return ""
         minutes, seconds = divmod(max(1, round(self.seconds_left)), 60)
-        return f"{self.activity}, {f'{minutes} min ' if minutes else ''}{seconds} s left"
+        return f"{f'{minutes} min ' if minutes else ''}{seconds} s left"
+
+    def __str__(self) -> str:
+        return ", ".join(filter(None, (self.activity, self.time_left())))

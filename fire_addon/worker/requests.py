@@ -13,10 +13,13 @@ import numpy as np
 
 from ..files.burn_maps import BurnTiming
 from ..files.manifest import Owner
+from ..files.simulation.preparing import summary_of_plan
+from ..files.simulation.record import PlanSummary
 from ..settings.export import BurnMapSettings, ExportSettings, FootageSettings
 from ..settings.flames import FlameSettings
 from ..settings.flowmaps import FlowmapSettings
 from ..settings.schema import Values
+from ..settings.simulation import SimulationSettings
 from .progress import Report
 from .results import DraftFrames, FlickerParts, Flowmap, SolvedBurn, Written
 
@@ -258,6 +261,20 @@ class SolveBurn(Request[SolvedBurn]):
         from .jobs.burn import solve
 
         return solve(report, self)
+
+
+@dataclasses.dataclass(frozen=True)
+class PlanFlames(Request[PlanSummary]):
+    """Find what a simulation of a stored scenery will cost, or why it is refused."""
+
+    lane = "solves"
+
+    scenery: Path
+    frames: tuple[int, int]  # the first and the last
+    settings: SimulationSettings
+
+    def run(self, report: Report) -> PlanSummary:
+        return summary_of_plan(self.scenery, range(self.frames[0], self.frames[1] + 1), self.settings)
 
 
 @dataclasses.dataclass(frozen=True)

@@ -23,11 +23,18 @@ class Cost:
         return Cost(self.seconds + other.seconds, self.bytes + other.bytes)
 
     def __str__(self) -> str:
-        seconds, megabytes = math.ceil(self.seconds), math.ceil(self.bytes / 1e6)
-        time = f"{seconds} s" if seconds < 100 else f"{seconds / 60:.0f} min"
-        time = f"{seconds / 3600:.1f} h" if seconds > 6000 else time
-        disk = f"{megabytes} MB" if megabytes < 1000 else f"{megabytes / 1000:,.1f} GB"
-        return f"about {time} of processor time and {disk} of disk"
+        return f"about {as_time(self.seconds)} of processor time and {as_size(self.bytes)} of disk"
+
+
+def as_time(seconds: float) -> str:
+    if seconds > 6000:
+        return f"{seconds / 3600:.1f} h"
+    return f"{math.ceil(seconds)} s" if seconds <= 99 else f"{seconds / 60:.0f} min"
+
+
+def as_size(count: float) -> str:
+    megabytes = math.ceil(count / 1e6)
+    return f"{megabytes} MB" if megabytes < 1000 else f"{megabytes / 1000:,.1f} GB"
 
 
 def cost_of_pictures(frames: int, pixels: tuple[int, int], settings: ShotSettings, quality: str) -> Cost:

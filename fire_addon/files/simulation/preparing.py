@@ -14,14 +14,14 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from ... import __version__
-from ...core.scene_fire.plan import FirePlan, plan_fire
+from ...core.scene_fire.plan import plan_fire
 from ...errors import InputError
 from ...settings.flames import FlameSettings
 from ...settings.simulation import MOST_FRAMES, ShotSettings, SimulationSettings
 from ..staging import move
 from . import names
 from .archive import digest_of
-from .folder import claimed, delete, delete_next, newest, refuse_strangers, shown, stored_in, tidy
+from .folder import claimed, delete, delete_next, newest, refuse_strangers, shown, simulations, stored_in, tidy
 from .inputs import SceneryWriter, ShotWriter, open_scenery
 from .record import FORMAT_VERSION, PlanSummary, Record, SceneOwner, spelt_out, write_record
 from .stored import Simulation
@@ -37,6 +37,13 @@ def check_frames(frames: range) -> None:
         raise InputError(f"A simulation cannot start before frame 0, and this one would at {frames.start}.")
     if len(frames) > MOST_FRAMES:
         raise InputError(f"A simulation has at most {MOST_FRAMES:,} frames, not {len(frames):,}.")
+
+
+def summary_of_plan(scenery: Path, frames: range, settings: SimulationSettings) -> PlanSummary:
+    """It refuses a scene in which nothing burns, or too much."""
+    with open_scenery(scenery) as opened:
+        plan = plan_fire(opened, frames, settings)
+    return PlanSummary(plan.flame_height, plan.cell, plan.voxel, plan.seconds, plan.bytes)
 
 
 class Preparation:
@@ -56,26 +63,41 @@ class Preparation:
         self._closing.callback(self._shot.archive.abandon)
         return self._shot
 
+    def _digest(self, frames: range, settings: SimulationSettings) -> str:
+        assert self._scenery, "a simulation needs a scenery"
+        return digest_of([self._scenery.finish(), frames, settings, __version__])
+
+    def finish_scenery(self) -> Path:
+        """Nothing can be added afterwards. Gives its file, to make a plan from."""
+        assert self._scenery, "there is no scenery"
+        self._scenery.finish()
+        return self._scenery.archive.path
+
+    def frames_kept(self, frames: range, settings: SimulationSettings) -> tuple[int, int]:
+        """How many volumes, and how many frames' pictures, the folder already holds of this very job."""
+        digest, shot = self._digest(frames, settings), self._shot.finish() if self._shot else ""
+        for found in simulations(self._folder):
+            if found.record.digest == digest:
+                volumes = found.volume_frames()
+                return len(volumes), sum(found.has_pictures(frame, shot) for frame in volumes)
+        return 0, 0
+
     def commit_simulation(
         self, frames: range, settings: SimulationSettings, notes: Mapping[str, str] | None = None,
-        plan: FirePlan | None = None,
+        plan: PlanSummary | None = None,
     ) -> Simulation:  # fmt: skip
         """Make the folder ready for `SimulateFlames`. A simulation of the same inputs keeps its frames.
 
-        Unless it is given the `plan`, it makes one, which refuses a scene in which nothing burns or too much.
+        Unless it is given the `plan`, it makes one.
         """
-        assert self._scenery, "a simulation needs a scenery"
         check_frames(frames)
-        digest = digest_of([self._scenery.finish(), frames, settings, __version__])
-        if not plan:
-            with open_scenery(self._scenery.archive.path) as scenery:
-                plan = plan_fire(scenery, frames, settings)
-        summary = PlanSummary(plan.flame_height, plan.cell, plan.voxel, plan.seconds, plan.bytes)
+        digest, scenery = self._digest(frames, settings), self.finish_scenery()
+        summary = plan or summary_of_plan(scenery, frames, settings)
         fresh = Record(FORMAT_VERSION, self._owner, digest, frames, settings, list(names.OF_A_SIMULATION), summary)
         if self._shot:
             self._shot.finish()
         simulation = self._store(self._make_room(fresh), notes)
-        move(self._scenery.archive.path, simulation.path(names.SCENERY))
+        move(scenery, simulation.path(names.SCENERY))
         return simulation
 
     def commit_shot(self, notes: Mapping[str, str] | None = None) -> Simulation:

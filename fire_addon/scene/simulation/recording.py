@@ -13,6 +13,7 @@ from ...files.simulation.stored import Simulation
 from ...settings.flames import FlameSettings
 from ...settings.schema import as_values, updated
 from ..burning.pacing import Slice, Steps
+from . import changes
 from .properties import shot_settings
 from .reading import Cast, SceneReader
 from .views import read_views, why_no_shot
@@ -51,6 +52,7 @@ def _write_shot(reader: SceneReader, job: Preparation, look: FlameSettings, reco
             pass
         yield _WRITING, done / len(frames)
     yield from _write_cast(reader, (yield from reader.for_shot(views)), frames, writer)
+    recording.notes |= yield from changes.shot_notes(reader.scene, reader.shot_reach)
     recording.pixels = views[0].camera.pixels
 
 
@@ -66,6 +68,7 @@ def record_scene(
         cast = yield from reader.for_simulation()
         yield from _write_cast(reader, cast, reader.with_warm_up, job.scenery(reader.frame_seconds))
         recording.warnings += cast.warnings
+        recording.notes |= yield from changes.simulation_notes(scene, reader.reach)
     if not only_shot and (reason := why_no_shot(scene, frames)):
         recording.warnings.append(f"{reason} So the fire is shown as a volume.")
     else:

@@ -150,7 +150,7 @@ _ROLES = [
     ("IGNITER", "Igniter", "Lights the nearest vertex or, if it moves, all that it touches"),
     ("EXTINGUISHER", "Extinguisher", "Puts out fire inside its sphere or cube, and keeps that surface from burning"),
 ]
-_OBSTACLE_MODES = [
+OBSTACLE_MODES = [
     ("AUTO", "Auto", "If it is rendered, and near the fire or its plume"),
     ("ALWAYS", "Always", "Even if it is hidden, as a simple stand-in may be"),
     ("NEVER", "Never", "Flames and smoke pass through it"),
@@ -170,7 +170,7 @@ class FireObject(bpy.types.PropertyGroup):
         ),
         "obstacle": declare(
             "Enum", name="Obstacle", description="Whether simulated flames and smoke flow round the object",
-            items=_OBSTACLE_MODES, options=set(),
+            items=OBSTACLE_MODES, options=set(),
         ),
         "fuel_group": declare(
             "String", name="Fuel Group", description="A vertex group that paints fuel: 1 is full, 0 is a firebreak",

@@ -2,15 +2,13 @@
 
 import bpy
 
-from . import operators, properties
+from . import obstacles, operators, panels, properties, starting, stopping
+from .handlers import attach, detach
 
-CLASSES: tuple[type, ...] = (properties.FireSimulation, *operators.CLASSES)
+__all__ = ["CLASSES", "SCENE_PROPERTIES", "attach", "detach"]
+
+CLASSES: tuple[type, ...] = (
+    properties.FireSimulation, *operators.CLASSES, *starting.CLASSES, *stopping.CLASSES, *obstacles.CLASSES,
+    *panels.CLASSES,
+)  # fmt: skip
 SCENE_PROPERTIES = {"simulation": bpy.props.PointerProperty(type=properties.FireSimulation)}
-
-
-def attach() -> None:
-    pass
-
-
-def detach() -> None:
-    pass

@@ -1,15 +1,20 @@
 """`scene.fire.simulation`."""
 
+import contextlib
 from typing import cast
 
 import bpy
 
-from ...scene.simulation.properties import is_simulated
+from ...errors import FireError
+from ...files.simulation.folder import shown
+from ...scene.simulation.folders import folder_of, next_folder
+from ...scene.simulation.properties import is_simulated, simulation_of
 from ...settings.schema import Spec, specs
 from ...settings.simulation import ShotSettings, SimulationSettings
 from ..own_changes import is_own_change
 from ..properties import Property, as_property, declare, path_property
 from . import showing
+from .state import state_of
 
 _DISPLAYS = [
     ("CARDS", "Cards", "The instant preview: many small flames"),
@@ -19,9 +24,28 @@ _DISPLAYS = [
 _LAST_FRAME = 1_048_574  # Blender's own
 
 
-def _show(group: bpy.types.bpy_struct, context: bpy.types.Context) -> None:
-    if not is_own_change() and is_simulated(scene := cast(bpy.types.Scene, group.id_data)):
-        showing.mend(scene)
+def _scene(group: bpy.types.bpy_struct) -> bpy.types.Scene:
+    return cast(bpy.types.Scene, group.id_data)
+
+
+def _switch(group: bpy.types.bpy_struct, context: bpy.types.Context) -> None:
+    if not is_own_change() and is_simulated(_scene(group)):
+        showing.mend(_scene(group))
+
+
+def _restyle(group: bpy.types.bpy_struct, context: bpy.types.Context) -> None:
+    if not is_own_change() and is_simulated(_scene(group)):
+        showing.refresh(_scene(group))
+
+
+def _open_folder(group: bpy.types.bpy_struct, context: bpy.types.Context) -> None:
+    """Choosing a folder that holds a simulation shows it."""
+    scene = _scene(group)
+    if is_own_change() or state_of(scene).work or not simulation_of(scene).directory:
+        return
+    with contextlib.suppress(FireError, OSError):  # Simulate Flames will name the fault.
+        if (found := shown(folder := next_folder(scene))) and folder != folder_of(scene):
+            showing.attach(scene, folder, showing.fitting_display(scene, found.has_shot))
 
 
 def _setting(spec: Spec) -> Property:
@@ -41,13 +65,13 @@ def _frame(name: str, tooltip: str, default: int) -> Property:
 class FireSimulation(bpy.types.PropertyGroup):
     __annotations__ = {
         **{key: _setting(spec) for key, spec in specs(SimulationSettings).items()},
-        **{key: as_property(spec, _show) for key, spec in specs(ShotSettings).items()},
+        **{key: as_property(spec, _restyle) for key, spec in specs(ShotSettings).items()},
         "display": declare(
-            "Enum", name="Display", description="What shows the flames", items=_DISPLAYS, options=set(), update=_show
+            "Enum", name="Display", description="What shows the flames", items=_DISPLAYS, options=set(), update=_switch
         ),
         "directory": path_property(
             name="Folder", description="Where the simulation's files go. If empty, beside the .blend file",
-            subtype="DIR_PATH",
+            subtype="DIR_PATH", update=_open_folder,
         ),
         "folder": path_property(description="Where the simulation that is shown lies", subtype="DIR_PATH"),
         "use_scene_range": declare(
