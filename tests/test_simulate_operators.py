@@ -12,7 +12,7 @@ from fire_addon.files.vdb_reader import read_vdb
 from support.burning import census, solve
 from support.places import ROOT
 from support.rendering import render
-from support.simulating import open_burning_tile, files_in, simulate, state, write_job
+from support.simulating import files_in, open_burning_tile, simulate, state, write_job
 
 bpy = pytest.importorskip("bpy")
 
@@ -180,13 +180,17 @@ def test_a_file_saved_under_another_name_leaves_the_first_ones_simulation_alone(
     bpy.ops.wm.save_mainfile()
     before = files_in(tmp_path / "v1_fire")
     save(tmp_path / "later/v2.blend")
-    for change in bpy.ops.fire.render_flames, simulate, bpy.ops.fire.free_simulation:
+    for change, makes_own in (
+        (bpy.ops.fire.render_flames, True),
+        (simulate, True),
+        (bpy.ops.fire.free_simulation, False),
+    ):
         bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "later/v2.blend"))
         assert state().contents.frames_done == 3
         bpy.context.scene.camera.location.x = 0.1
         change()
         assert files_in(tmp_path / "v1_fire") == before
-        if change is not bpy.ops.fire.free_simulation:
+        if makes_own:
             assert state().contents.folder.parent == tmp_path / "later/v2_fire"
             bpy.ops.fire.free_simulation()
     assert not files_in(tmp_path / "later/v2_fire")

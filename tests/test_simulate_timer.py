@@ -4,7 +4,7 @@ import pytest
 
 from fire_addon.files.simulation.folder import newest, simulations
 from support.burning import census, keyframe, primitive, select
-from support.simulating import open_burning_tile, changes, files_in, run_timer, simulate, state, write_job
+from support.simulating import changes, files_in, open_burning_tile, run_timer, simulate, state, write_job
 
 bpy = pytest.importorskip("bpy")
 
@@ -82,13 +82,13 @@ def test_frames_show_as_they_come_and_a_cancelled_run_resumes_or_is_discarded(sc
     simulate(tmp_path)
     earlier = files_in(tmp_path / "volume")
     for ending in "discard", "resume":
-        start(tmp_path, range(5, 65))
+        start(tmp_path, range(5, 35))
         made = census()
         run_timer(lambda: state().contents.shown.is_next)
         assert bpy.data.images["Fire Layout"].filepath.startswith(str(tmp_path / "next"))
         bpy.ops.fire.cancel_simulation()
         until_idle()
-        assert 0 < state().contents.frames_done < 60 and files_in(tmp_path / "volume") == earlier
+        assert 0 < state().contents.frames_done < 30 and files_in(tmp_path / "volume") == earlier
         assert census() == made, "a timer made a data-block"
         if ending == "discard":
             bpy.ops.fire.discard_unfinished()
@@ -96,7 +96,7 @@ def test_frames_show_as_they_come_and_a_cancelled_run_resumes_or_is_discarded(sc
         else:
             click(tmp_path, purpose="RESUME")
             until_idle()
-            assert state().contents.frames_done == 60 and len(simulations(tmp_path)) == 1
+            assert state().contents.frames_done == 30 and len(simulations(tmp_path)) == 1
         assert bpy.data.images["Fire Layout"].filepath.startswith(str(tmp_path / "camera"))
 
 
@@ -126,6 +126,7 @@ def test_render_flames_by_a_click_brings_the_pictures_up_to_date(scene, tmp_path
 
 
 def test_the_panel_names_what_has_changed_and_nothing_else(scene, tile, tmp_path):
+    from fire_addon.scene import compat
     from support.rendering import set_background
 
     box, far = primitive("cube", size=0.1, location=(0, 0, 0.3)), primitive("cube", location=(90, 0, 0))
@@ -141,7 +142,7 @@ def test_the_panel_names_what_has_changed_and_nothing_else(scene, tile, tmp_path
     keyframe(lamp.data, "energy", {1: 5, 9: 50})
     set_background(scene, (0.1, 0.1, 0.1))
     write_job(tmp_path / "fire")
-    key = next(iter(_curves(box))).keyframe_points[1]
+    key = compat.curves_of(box)[0].keyframe_points[1]
     sky = scene.world.node_tree.nodes["Background"].inputs["Strength"]
     solid = ["obstacles"], ["objects in view"]
     for owner, name, new, expected in [
@@ -155,7 +156,6 @@ def test_the_panel_names_what_has_changed_and_nothing_else(scene, tile, tmp_path
         (field, "strength", 4, (["force fields"], [])),
         (far, "location", (0, 1.5, 0), solid),
         (box, "hide_render", True, solid),
-        (box.data.vertices[0], "co", (0, 0, 0), solid),
         (key, "co", (9, 0.4), solid),
         (bevel, "width", 0.01, solid),
         (value, "default_value", 3, solid),
@@ -173,6 +173,10 @@ def test_the_panel_names_what_has_changed_and_nothing_else(scene, tile, tmp_path
             setattr(owner, name, given)
             owner.id_data.update_tag()
             assert changes() == said, (name, given)
+    for shift, said in (1, solid), (-1, ([], [])):
+        box.data.vertices[0].co.x *= 2**shift
+        box.data.update()
+        assert changes() == said
     select(box)
     scene.frame_set(8)
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
@@ -180,9 +184,3 @@ def test_the_panel_names_what_has_changed_and_nothing_else(scene, tile, tmp_path
     assert changes() == ([], [])
     bpy.ops.fire.set_obstacle(mode="NEVER")
     assert changes() == (["obstacles"], [])
-
-
-def _curves(data):
-    from fire_addon.scene import compat
-
-    return compat.curves_of(data)

@@ -6,7 +6,7 @@ import pytest
 from fire_addon.core.scene_fire.placing import world_positions
 from support.burning import keyframe, primitive, read, solve
 from support.rendering import add_camera
-from support.simulating import open_burning_tile, inputs_of, write_job
+from support.simulating import inputs_of, open_burning_tile, write_job
 
 bpy = pytest.importorskip("bpy")
 
@@ -149,7 +149,10 @@ def test_the_shot_cuts_and_shifts_as_blenders_camera_does(scene, tmp_path):
         for frame in 5, 6, 7:
             scene.frame_set(frame)
             camera = shot.view(frame).camera
-            (x, y, z), (left, right, bottom, top) = (point - camera.matrix[:3, 3]) @ camera.matrix[:3, :3], camera.window
+            (x, y, z), (left, right, bottom, top) = (
+                (point - camera.matrix[:3, 3]) @ camera.matrix[:3, :3],
+                camera.window,
+            )
             found = (x / -z - left) / (right - left), (y / -z - bottom) / (top - bottom), -z
             assert np.allclose(found, world_to_camera_view(scene, scene.camera, Vector(point)), atol=1e-4)
             assert scene.camera == (first if frame == 5 else second)

@@ -7,7 +7,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT))
 
-from fire_addon.settings import export, flames, flowmaps, materials  # noqa: E402
+from fire_addon.settings import export, flames, flowmaps, materials, simulation  # noqa: E402
 from fire_addon.settings.schema import Spec, specs  # noqa: E402
 
 PAGE = ROOT / "docs" / "settings.md"
@@ -19,6 +19,8 @@ SECTIONS: dict[str, Any] = {
     "Burnable objects": materials.ObjectSettings,
     "A scene's burn": materials.BurnSettings,
     "Igniters and extinguishers": materials.ToolSettings,
+    "Simulate Flames": simulation.SimulationSettings,
+    "A simulation's look": simulation.ShotSettings,
     "Export": export.ExportSettings,
     "Footage": export.FootageSettings,
     "Burn maps": export.BurnMapSettings,

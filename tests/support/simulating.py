@@ -10,7 +10,7 @@ from support.rendering import add_camera
 
 
 def save_burning_tile(path):
-    """It is alight all over by frame 5, and for long after. Its simulation takes a few milliseconds a frame."""
+    """It is alight all over, until about frame 100. Its simulation takes a few milliseconds a frame."""
     import bpy
 
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
@@ -18,9 +18,9 @@ def save_burning_tile(path):
     scene.frame_end, scene.render.resolution_x, scene.render.resolution_y = 12, 48, 32
     tile = primitive("grid", size=0.2, x_subdivisions=4, y_subdivisions=4)
     tile.name = "Tile"
-    burnable(tile, detail=0, speed_sideways=1000, fuel=100, deformation_max=0)
+    burnable(tile, detail=0, speed_sideways=1000, fuel=12, deformation_max=0)
     evenly(scene, 2)
-    ignite((0, 0, 0))
+    ignite((0, 0, 0), frame=-30)
     add_camera(scene, (0, -1.2, 0.3), (0, 0, 0.2))
     scene.fire.simulation.quality, scene.fire.simulation.cell_size = "DRAFT", 0.04
     solve()

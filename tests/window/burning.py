@@ -12,20 +12,6 @@ from mathutils import Vector
 WOOD, IGNITE = (190, 86), (110, 180)
 
 
-def only_burn_panels(window):
-    """All of them open, and nothing above them."""
-    ours = importlib.import_module(f"{window.package}.ui.burning.panels").CLASSES
-    panels = [item for item in importlib.import_module(f"{window.package}.ui").CLASSES if "_PT_" in item.__name__]
-    for panel in reversed(panels):
-        bpy.utils.unregister_class(panel)
-    for panel in panels:
-        if panel in ours:
-            panel.bl_options = set()
-        else:
-            panel.bl_category = "Other"
-        bpy.utils.register_class(panel)
-
-
 def ignition():
     mesh = bpy.data.objects["Cube"].evaluated_get(bpy.context.evaluated_depsgraph_get()).data
     values = np.empty(len(mesh.vertices), np.float32)
@@ -45,7 +31,7 @@ def steps(window):
         yield from window.until(lambda: not (bpy.context.scene.fire.is_out_of_date or solver.running()), "a solve", 200)
         assert not bpy.context.scene.fire.burn_problem
 
-    only_burn_panels(window)
+    window.show_only("burning")
     yield from window.open_tab()
     space, view = window.area().spaces.active, window.region("WINDOW")
     space.region_3d.view_distance = 9

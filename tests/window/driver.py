@@ -3,6 +3,7 @@
 Each `yield` in a scenario lets Blender handle events and redraw.
 """
 
+import importlib
 import os
 import runpy
 import sys
@@ -35,6 +36,19 @@ class Window:
     def context(self, area="VIEW_3D"):
         return bpy.context.temp_override(window=self.window, area=self.area(area), region=self.region("WINDOW", area))
 
+    def show_only(self, feature):
+        """All of the feature's panels open, and nothing above them."""
+        ours = importlib.import_module(f"{PACKAGE}.ui.{feature}.panels").CLASSES
+        panels = [item for item in importlib.import_module(f"{PACKAGE}.ui").CLASSES if "_PT_" in item.__name__]
+        for panel in reversed(panels):
+            bpy.utils.unregister_class(panel)
+        for panel in panels:
+            if panel in ours:
+                panel.bl_options = set()
+            else:
+                panel.bl_category = "Other"
+            bpy.utils.register_class(panel)
+
     def open_tab(self, area="VIEW_3D"):
         self.area(area).spaces.active.show_region_ui = True
         yield  # Tabs exist only once the sidebar has been drawn.
@@ -44,6 +58,7 @@ class Window:
         yield
 
     def event(self, kind, value, x, y, **modifiers):
+        self.mouse = x, y
         self.window.event_simulate(kind, value, x=int(x), y=int(y), **modifiers)
         yield
 

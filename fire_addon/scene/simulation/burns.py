@@ -22,6 +22,7 @@ from ..burning.properties import object_fire
 from ..burning.sampler import Sampler
 from .surfaces import Surfaces
 
+SOLVED_COLUMNS = "ignition", "burnout", "spent", "offset"
 _RAGGED_HOLES = 0.3  # how much sooner than the average a hole may open, as a share of the fuel
 
 
@@ -47,7 +48,7 @@ def _stored_columns(obj: bpy.types.Object, positions: np.ndarray) -> dict[str, n
     if not stored:
         raise InputError(f"'{obj.name}' has lost its stored burn. Press Solve.")
     data = min(reversed(stored), key=lambda item: len(item.vertices) != len(positions))
-    columns = {name: read_attribute(data, solved(name)) for name in ("ignition", "burnout", "spent", "offset")}
+    columns = {name: read_attribute(data, solved(name)) for name in SOLVED_COLUMNS}
     if len(data.vertices) == len(positions):
         return columns
     tree = KDTree(len(data.vertices))

@@ -3,15 +3,22 @@
 import dataclasses
 import json
 from collections.abc import Iterable, Sequence
+from typing import cast
 
 import bpy
 import numpy as np
 
 from ...files.simulation.record import Record
+from ...nodes.burn_surface import solved
+from ...settings.materials import MaterialSettings
+from ..access import mesh_of
+from ..arrays import read_attribute
 from ..burning.digests import digest_of
 from ..burning.pacing import Steps
-from ..burning.properties import object_fire, scene_fire
+from ..burning.parts import stored_burns
+from ..burning.properties import object_fire
 from ..burning.snapshot import metres_per_unit
+from .burns import SOLVED_COLUMNS
 from .fields import scene_fields
 from .fingerprints import Fingerprints
 from .properties import shot_settings, simulation_settings
@@ -46,9 +53,12 @@ def _of_each(prints: Fingerprints, objects: Iterable[bpy.types.Object]) -> Steps
     return found
 
 
-def _of_burn(obj: bpy.types.Object) -> object:
-    fire = object_fire(obj)
-    return [getattr(fire, key) for key in _OF_A_MATERIAL], fire.smoke_colour[:]  # type: ignore[attr-defined]
+def _of_burn(obj: bpy.types.Object) -> str:
+    """The solve's own digest would also change with the cards and the lamps."""
+    material = cast(MaterialSettings, object_fire(obj))
+    stored = [mesh for mesh in map(mesh_of, stored_burns(obj)) if solved("ignition") in mesh.attributes]
+    columns = [read_attribute(mesh, solved(name)) for mesh in stored for name in SOLVED_COLUMNS]
+    return digest_of([getattr(material, key) for key in _OF_A_MATERIAL], material.smoke_colour[:], columns)
 
 
 def simulation_notes(
@@ -60,7 +70,10 @@ def simulation_notes(
         prints, (obj for obj in solid_owners(scene, sources, reach, False) if obj not in fires)
     )
     fields = yield from _of_each(prints, scene_fields(in_render(scene)))
-    burns = [_of_burn(item) for obj in fires for item in (obj, *sources.instanced_by(obj)) if is_alight(item)]
+    burns = []
+    for obj in filter(is_alight, set(fires).union(*map(sources.instanced_by, fires))):
+        burns.append(_of_burn(obj))
+        yield _COMPARING, 0.0
     timing = frame_seconds(scene), metres_per_unit(scene)
     blocking = [
         (digest, [is_volume_only(slot.material) for slot in obj.material_slots].count(True))
@@ -68,7 +81,7 @@ def simulation_notes(
     ]
     return {
         _REACH: json.dumps(reach.tolist()),
-        "burn": digest_of(scene_fire(scene).burn_digest, sorted(fires.values()), sorted(map(str, burns)), timing),
+        "burn": digest_of(sorted(fires.values()), sorted(burns), timing),
         "obstacles": digest_of(sorted(blocking), [obstacle_mode(obj) == "NEVER" for obj in fires]),
         "fields": digest_of(sorted(fields.values())),
     }
