@@ -3,8 +3,10 @@
 from .builder import Group, shader_group
 from .layer_quads import ASIDE, EYE, FACING, LAYER, LENS, MIRRORED, OTHER_VIEW, ROLE, SAME_VIEW
 from .sockets import Socket
+from .viewer import is_eevee
 
 _MISSING = 1, 0, 1  # the colour of an image that Blender cannot find
+_PROBE_COVER = 0.3
 
 
 def _of_quad(g: Group, name: str) -> Socket:
@@ -42,7 +44,9 @@ def layer_light(g: Group) -> None:
     alpha = g.factor("Alpha", "How much the quad dims what lies behind it, from the atlas", 0)
     role = g.attribute(ROLE, "INSTANCER")
     weight = _weight(g, role) * (colour.math("DISTANCE", _MISSING)["Value"] > 1e-4)
-    through = (1 - alpha).at_least(1e-6) ** weight
+    # EEVEE's probes dither what is blended, and drop light that hides nothing.
+    cover = (colour.math("LENGTH")["Value"] * weight * _PROBE_COVER).at_most(_PROBE_COVER) ** 0.75
+    through = (1 - alpha).at_least(1e-6) ** weight * (1 - cover * is_eevee(g) * (role < MIRRORED + 0.5))
     light = g.node("ShaderNodeEmission", Color=colour, Strength=weight)
     shader = g.node("ShaderNodeAddShader", light, g.node("ShaderNodeBsdfTransparent", through))
     g.output("Shader", "The quad over what lies behind it", shader)

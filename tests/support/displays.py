@@ -56,7 +56,7 @@ def facing(camera, depth, pixels):
     return Layer((np.column_stack([flat, [-depth] * 4, [1] * 4]) @ camera.matrix.T)[:, :3], pixels)
 
 
-def blob(colour, centre=(0, 0), radius=0.6, side=64):
+def blob(colour, centre=(0, 0), radius=0.6, side=40):
     y, x = np.mgrid[1 : -1 : side * 1j, -1 : 1 : side * 1j]
     shape = np.maximum(1 - ((x - centre[0]) ** 2 + (y - centre[1]) ** 2) / radius**2, 0) ** 2
     return (shape[..., None] * colour).astype(np.float32)

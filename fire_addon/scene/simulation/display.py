@@ -25,7 +25,7 @@ from ..stamps import discard, kind_of, stamp
 from ..volumes import material_of, volume_data
 from . import display_camera, display_lamps, display_volume
 from .display_frames import drive_frame
-from .display_parts import DISPLAY_KIND, OWNER, PARTS, TOKEN, Display, listed_display, listed_parts
+from .display_parts import DISPLAY_KIND, OWNER, PARTS, SUITED, TOKEN, Display, listed_display, listed_parts
 
 _IS_SHOWN = "fire_is_shown"
 _EVERY_FRAME = range(1 << 21)
@@ -181,7 +181,7 @@ def remove_display(scene: bpy.types.Scene) -> None:
         owner.driver_remove(path)
         update_inputs(modifier, {effects.SIMULATED_LAYOUT: None, effects.SIMULATED_FRAME: 0})
     own = list(_leave_others_parts(scene).values())
-    for key in PARTS, TOKEN:
+    for key in PARTS, TOKEN, SUITED:
         scene.pop(key, None)
     for modifier in filter(None, (modifier_of(obj, layer_quads) for obj in own)):
         update_inputs(modifier, {"Layout": None, "Material": None})

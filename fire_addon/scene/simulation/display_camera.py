@@ -22,12 +22,13 @@ from ..modifiers import add_modifier, modifier_of, update_inputs
 from ..paths import stored_path
 from ..stamps import stamp
 from .display_frames import drive_frame
-from .display_parts import ATLAS_NODE, DISPLAY_KIND, Display
+from .display_parts import ATLAS_NODE, DISPLAY_KIND, SUITED, Display
 
 _LISTING = "fire_listing"  # on the layout: the digest of the files as they were when Blender last read them
 # Linear sRGB, as Blender's own configuration calls it and as those of ACES do.
 _LINEAR = "Linear Rec.709", "Linear Rec.709 (sRGB)", "Utility - Linear - sRGB"
 _EDGES = "EXTEND", "CLIP", "REPEAT", "MIRROR"
+_BLUR_STEPS = 8
 
 
 def _new_sequence(name: str) -> bpy.types.Image:
@@ -91,7 +92,29 @@ def suit_engines(scene: bpy.types.Scene) -> list[str]:
     if cycles and not cycles.is_property_set("min_transparent_bounces"):  # Or rays end at random in the smoke.
         cycles.min_transparent_bounces = MOST_LAYERS
         messages.append(f"Set Cycles' Min Transparent Bounces to {MOST_LAYERS}, so the fire has no noise.")
+    return messages + _suit_eevee(scene)
+
+
+def _suit_eevee(scene: bpy.types.Scene) -> list[str]:
+    """Its quick blurs go by the solid surface in each pixel, so they would blur a flame as much as the wall behind."""
+    eevee, messages = present(scene.eevee), []
+    cameras = filter(None, (scene.camera, *(marker.camera for marker in scene.timeline_markers)))
+    has_lens = any(isinstance(obj.data, bpy.types.Camera) and present(obj.data.dof).use_dof for obj in cameras)
+    if has_lens and _change_defaults(scene, use_bokeh_jittered=True, bokeh_max_size=0):
+        messages.append("Set EEVEE's Depth of Field to Jitter Camera with a Max Size of 0, so flames can be in focus.")
+    if scene.render.use_motion_blur and _change_defaults(scene, motion_blur_steps=_BLUR_STEPS):
+        messages.append(f"Raised EEVEE's Motion Blur to {eevee.motion_blur_steps} steps, so flames blur as they move.")
     return messages
+
+
+def _change_defaults(scene: bpy.types.Scene, **values: float) -> bool:
+    """Of EEVEE, and only once, so that the user can change them back."""
+    eevee, done = present(scene.eevee), scene.get(SUITED, "").split()
+    defaults = {name: cast(bpy.types.FloatProperty, eevee.bl_rna.properties[name]).default for name in values}
+    fresh = {name: value for name, value in values.items() if getattr(eevee, name) == defaults[name]}
+    fresh = {name: value for name, value in fresh.items() if name not in done}
+    scene[SUITED] = " ".join([*done, *fresh])
+    return assign(eevee, **fresh)
 
 
 def _listing(folder: Path) -> str:

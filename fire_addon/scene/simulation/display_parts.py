@@ -12,6 +12,7 @@ DISPLAY_KIND = "display"
 # On the scene: its display's objects, and the number by which their drivers know it.
 PARTS, TOKEN = "fire_display", "fire_display_token"
 OWNER = "fire_display_owner"  # on the layers: the id of the scene that they were made for
+SUITED = "fire_display_suited"  # on the scene: the render settings that were changed for it
 ATLAS_NODE = "Atlas"
 
 
