@@ -8,21 +8,20 @@ from .layer_quads import has_layout
 from .sockets import Socket
 
 SIMULATED_LAYOUT, SIMULATED_FRAME = "Simulated Layout", "Simulated Frame"
-SIMULATED_FROM, SIMULATED_UNTIL, NEEDS_PICTURES = "Simulated From", "Simulated Until", "Needs Pictures"
+IS_SIMULATED, NEEDS_PICTURES = "Simulated", "Needs Pictures"
 
 
 def _is_simulated(g: Group) -> Socket:
     """Whether a simulation shows this frame in place of the cards."""
     layout = managed(g, "Image", SIMULATED_LAYOUT, "The sequence that has a file for each frame with pictures")
-    frame = managed(g, "Int", SIMULATED_FRAME, "The number of the simulation's files for this frame")
-    start = managed(g, "Int", SIMULATED_FROM, "The first frame that a simulation may show")
-    stop = managed(g, "Int", SIMULATED_UNTIL, "The frame after its last")
+    frame = managed(g, "Int", SIMULATED_FRAME, "The number of the simulation's files for this frame, or -1")
+    is_shown = managed(g, "Bool", IS_SIMULATED, "Whether a simulation is shown", False)
     needs_pictures = managed(g, "Bool", NEEDS_PICTURES, "Whether it shows only the frames that have pictures", False)
     is_there = switch(g, "BOOLEAN", needs_pictures, True, has_layout(g, layout, frame))
-    return switch(g, "BOOLEAN", (frame > start - 0.5) * (frame < stop), False, is_there)
+    return switch(g, "BOOLEAN", (frame > -0.5) * is_shown, False, is_there)
 
 
-@geometry_group("Fire Effects", revision=4)
+@geometry_group("Fire Effects", revision=5)
 def burn_effects(g: Group) -> None:
     """The flames, smoke, embers and heat haze of one burnable object. Its settings are in the sidebar's Fire tab."""
     emitters = g.input("Geometry", "Geometry", "The emitters")

@@ -7,6 +7,7 @@ from .viewer import is_eevee
 
 _MISSING = 1, 0, 1  # the colour of an image that Blender cannot find
 _PROBE_COVER = 0.3
+_WARM = 1, 0.42, 0.12
 
 
 def _of_quad(g: Group, name: str) -> Socket:
@@ -47,6 +48,12 @@ def layer_light(g: Group) -> None:
     # EEVEE's probes dither what is blended, and drop light that hides nothing.
     cover = (colour.math("LENGTH")["Value"] * weight * _PROBE_COVER).at_most(_PROBE_COVER) ** 0.75
     through = (1 - alpha).at_least(1e-6) ** weight * (1 - cover * is_eevee(g) * (role < MIRRORED + 0.5))
+    # A rough surface spreads a yellow core thin, and under AgX that would be olive.
+    path = g.node("ShaderNodeLightPath")
+    is_spread = (
+        path["Is Reflection Ray"] * (1 - path["Is Singular Ray"]) * (colour.x > colour.y.at_least(colour.z * 1.4))
+    )
+    colour = g.mix(is_spread, colour, colour.math("MINIMUM", colour.x * _WARM))
     light = g.node("ShaderNodeEmission", Color=colour, Strength=weight)
     shader = g.node("ShaderNodeAddShader", light, g.node("ShaderNodeBsdfTransparent", through))
     g.output("Shader", "The quad over what lies behind it", shader)

@@ -1,7 +1,7 @@
 """A volume's material: its temperature picks a colour from the palette, and Fire Volume turns that into light."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import bpy
 import numpy as np
@@ -45,7 +45,9 @@ def new_material(name: str) -> bpy.types.Material:
     return material
 
 
-def follow_bake(material: bpy.types.Material, settings: FlameSettings, grids: Collection[str]) -> None:
+def follow_bake(
+    material: bpy.types.Material, settings: FlameSettings, grids: Collection[str], places: Sequence[float] = _PLACES
+) -> None:
     """Write only what differs from the last bake, so that the user's own edits of the rest stay."""
     look = {
         "kelvin": settings.temperature,
@@ -62,7 +64,7 @@ def follow_bake(material: bpy.types.Material, settings: FlameSettings, grids: Co
         feed(heat.inputs[1], COOLEST * settings.temperature)
         feed(heat.inputs[2], HOTTEST * settings.temperature)
     if "palette" in changed and (palette := nodes.get(_PALETTE)):
-        shape, places = ("CONSTANT", _BANDS) if settings.palette == "toon" else ("LINEAR", _PLACES)
+        shape, places = ("CONSTANT", _BANDS) if settings.palette == "toon" else ("LINEAR", places)
         palette.color_ramp.interpolation = shape
         set_stops(palette.color_ramp, tuple(zip(places, to_linear(stop_colours(settings)), strict=True)))
     if "smoke" in changed and (shader := shader_node(material)):

@@ -159,17 +159,17 @@ def stands_in(volume: bpy.types.Volume) -> bool:
     return bool(volume.get(_STANDS_IN))
 
 
-def suit_engines(scene: bpy.types.Scene, summary: VolumeSummary) -> list[str]:
+def suit_engines(scene: bpy.types.Scene, grids: Sequence[str]) -> list[str]:
     """Change the render settings that do not suit flames, where they are at their defaults. Gives messages."""
     messages = []
-    if changes := _suit_eevee(scene, summary):
+    if changes := _suit_eevee(scene, grids):
         messages.append(f"Set EEVEE's Volumes to suit flames: {', '.join(changes)}")
     if compat.march_volumes(scene):
         messages.append("Turned on Cycles' Biased volumes, which render flames several times faster")
     return messages
 
 
-def _suit_eevee(scene: bpy.types.Scene, summary: VolumeSummary) -> list[str]:
+def _suit_eevee(scene: bpy.types.Scene, grids: Sequence[str]) -> list[str]:
     eevee, changes = cast(bpy.types.SceneEEVEE, scene.eevee), []
 
     def is_default(*names: str) -> bool:
@@ -182,7 +182,7 @@ def _suit_eevee(scene: bpy.types.Scene, summary: VolumeSummary) -> list[str]:
     if eevee.use_volume_custom_range and is_default("volumetric_start", "volumetric_end"):
         eevee.use_volume_custom_range = False
         changes.append("no Custom Range")
-    if DENSITY in summary.grids and not eevee.use_volumetric_shadows:
+    if DENSITY in grids and not eevee.use_volumetric_shadows:
         eevee.use_volumetric_shadows = True
         changes.append("Volume Shadows")
     return changes

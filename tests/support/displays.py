@@ -9,7 +9,7 @@ from fire_addon.core.shot.model import Camera, Layer
 from fire_addon.core.voxel_grid import VoxelGrid
 from fire_addon.files.layers import write_layers
 from fire_addon.files.simulation import names
-from fire_addon.files.simulation.record import FORMAT_VERSION, Record, SceneOwner
+from fire_addon.files.simulation.record import FORMAT_VERSION, Record, SceneOwner, write_record
 from fire_addon.files.simulation.stored import Simulation
 from fire_addon.files.vdb import write_vdb
 from fire_addon.settings.simulation import SimulationSettings
@@ -17,7 +17,9 @@ from fire_addon.settings.simulation import SimulationSettings
 
 def stored(folder, frames, digest="a"):
     record = Record(FORMAT_VERSION, SceneOwner("scene"), digest, frames, SimulationSettings(), [])
-    return Simulation(folder, dataclasses.replace(record, sizes=[1] * len(frames), stamp=digest))
+    record = dataclasses.replace(record, sizes=[1] * len(frames), stamp=digest)
+    write_record(folder, record)
+    return Simulation(folder, record)
 
 
 def block(name, corner, value, voxel=0.1):
@@ -105,7 +107,9 @@ def composite(camera, layers, background, nearer_than=np.inf):
 
 
 def shown(scene, simulation, mode="CAMERA"):
+    """Gives the frames that it shows."""
     from fire_addon.scene.simulation import display
+    from fire_addon.ui.simulation import showing
 
-    display.make_display(scene)
+    showing.attach(scene, simulation.folder, mode)
     return display.show(scene, simulation, mode)

@@ -56,10 +56,5 @@ def render(scene, engine="CYCLES", size=(64, 64), samples=4, display=False):
 
 def lighten_eevee(scene):
     """Without a graphics card, the world's probe and the shadows take nine tenths of a tiny render's time."""
-    import bpy
-
-    # Mesa's software driver also blurs textures in streaks, unless this is off.
-    filters = scene.render if hasattr(scene.render, "anisotropic_filter") else bpy.context.preferences.system
-    filters.anisotropic_filter = "FILTER_0"
     scene.eevee.use_shadows, scene.eevee.shadow_pool_size = False, "16"
     scene.eevee.gi_cubemap_resolution = scene.world.probe_resolution = "128"

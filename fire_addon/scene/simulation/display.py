@@ -8,12 +8,15 @@ from collections.abc import Iterator
 
 import bpy
 
+from ...core.scene_fire.model import DENSITY
 from ...files.simulation.stored import Simulation
 from ...nodes import burn_effects as effects
+from ...nodes.layer_light import layer_light
 from ...nodes.layer_quads import layer_quads
+from ...nodes.volume import volume_shader
 from ...settings.flames import FlameSettings
 from ...settings.simulation import ShotSettings
-from .. import compat
+from .. import compat, volumes
 from ..access import copy_of, present
 from ..burning import claims
 from ..burning.burnable import burnable_objects, is_editable
@@ -24,11 +27,11 @@ from ..modifiers import has_input, modifier_of, update_inputs
 from ..stamps import discard, kind_of, stamp
 from ..volumes import material_of, volume_data
 from . import display_camera, display_lamps, display_volume
-from .display_frames import drive_frame
+from .display_frames import drive_frame, limit_frames
 from .display_parts import DISPLAY_KIND, OWNER, PARTS, SUITED, TOKEN, Display, listed_display, listed_parts
+from .properties import simulation_of
 
 _IS_SHOWN = "fire_is_shown"
-_EVERY_FRAME = range(1 << 21)
 _MAKERS = {
     "layers": lambda: display_camera.new_quads("Fire Layers", for_mirrors=False),
     "slices": lambda: display_camera.new_quads("Fire Reflections", for_mirrors=True),
@@ -119,6 +122,8 @@ def make_display(scene: bpy.types.Scene) -> list[str]:
         update_inputs(modifier, {effects.SIMULATED_LAYOUT: layout})
         drive_frame(*compat.modifier_input_property(modifier, effects.SIMULATED_FRAME), scene[TOKEN])
     scene.update_tag()
+    if simulation_of(scene).display == "VOLUME":
+        return volumes.suit_engines(scene, [DENSITY])
     return display_camera.suit_engines(scene)
 
 
@@ -129,20 +134,14 @@ def _set_shown(obj: bpy.types.Object, is_shown: bool) -> None:
         assign(obj, hide_render=not is_shown, hide_viewport=not is_shown)
 
 
-def _give_way(scene: bpy.types.Scene, frames: range, needs_pictures: bool, has_new_pictures: bool = False) -> None:
-    values = {
-        effects.SIMULATED_FROM: frames.start,
-        effects.SIMULATED_UNTIL: frames.stop,
-        effects.NEEDS_PICTURES: needs_pictures,
-    }
+def _give_way(scene: bpy.types.Scene, mode: str, frames: list[int], has_new_pictures: bool) -> None:
+    """The nodes see for themselves which frames have pictures. Of volumes they have to be told."""
+    values = {effects.IS_SIMULATED: mode != "CARDS", effects.NEEDS_PICTURES: mode == "CAMERA"}
     for modifier in _card_modifiers(scene):
-        if not update_inputs(modifier, values) and has_new_pictures:
+        driven = compat.modifier_input_property(modifier, effects.SIMULATED_FRAME)
+        is_stale = limit_frames(*driven, frames if mode == "VOLUME" else None) or has_new_pictures
+        if not update_inputs(modifier, values) and is_stale:
             present(modifier.id_data).update_tag()
-
-
-def _first_run(frames: list[int]) -> range:
-    count = sum(frame - frames[0] == index for index, frame in enumerate(frames))
-    return range(frames[0], frames[0] + count) if frames else range(0)
 
 
 def show(
@@ -165,11 +164,11 @@ def show(
         has_new_pictures = display_camera.point_at(scene, display, simulation.folder, simulation.record.frames.start)
         display_volume.point_at(scene, display, simulation, look, shot)
         if mode != "CARDS":
-            frames = simulation.picture_frames() if mode == "CAMERA" else [*_first_run(simulation.volume_frames())]
+            frames = simulation.picture_frames() if mode == "CAMERA" else simulation.volume_frames()
     for obj in listed_parts(scene).values():
         _set_shown(obj, mode == ("VOLUME" if obj.type == "VOLUME" else "CAMERA"))
-    _give_way(scene, _EVERY_FRAME if mode == "CAMERA" else _first_run(frames), mode == "CAMERA", has_new_pictures)
-    display_lamps.follow(scene, _burning(scene), simulation, frames)
+    _give_way(scene, mode, frames, has_new_pictures)
+    display_lamps.follow(scene, _burning(scene), simulation, frames, shot.brightness)
     return frames
 
 
@@ -188,6 +187,7 @@ def remove_display(scene: bpy.types.Scene) -> None:
     discard(own)
     for blocks in bpy.data.materials, bpy.data.images:
         free(item for item in blocks if kind_of(item) == DISPLAY_KIND and not (item.users or item.library))
+    free(tree for recipe in (layer_quads, layer_light, volume_shader) for tree in recipe.copies() if not tree.users)
 
 
 def use_fresh_paths() -> None:

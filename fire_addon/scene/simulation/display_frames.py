@@ -1,8 +1,13 @@
 """Drivers that give the number of a simulation's files for the moment that Blender evaluates. They need no Python."""
 
-import bpy
+from collections.abc import Sequence
 
+import bpy
+import numpy as np
+
+from .. import compat
 from ..access import present
+from ..lamps import fill_curve
 from .display_parts import TOKEN
 
 _OF_THE_SCENE = {
@@ -30,3 +35,20 @@ def drive_frame(owner: bpy.types.bpy_struct, path: str, token: int, offset: int 
         target = variable.targets[0]
         target.context_property, target.data_path, target.use_fallback_value = "ACTIVE_SCENE", source, True
     driver.expression = f"({_FRAME} if token == {token} else {NO_FRAME})" + (f" + {offset}" if offset else "")
+
+
+def limit_frames(owner: bpy.types.bpy_struct, path: str, frames: Sequence[int] | None) -> bool:
+    """Let a driver give `NO_FRAME` on all but these frames, or lift that limit. Tells whether that was a change."""
+    animation = compat.animation_of(owner.id_data)
+    curve = animation.drivers.find(owner.path_from_id(path)) if animation else None
+    if curve is None:
+        return False
+    given, keys = set(frames or ()), set[tuple[int, int]]()
+    for frame in given:
+        for other in {frame - 1, frame + 1} - given:
+            keys |= {(frame, frame), (other, NO_FRAME)}
+    table = sorted(keys) if keys or frames is None else [(0, NO_FRAME)]
+    if is_new := table != [point.co[:] for point in curve.keyframe_points]:
+        curve.extrapolation = "CONSTANT"
+        fill_curve(curve, *np.reshape(table, (-1, 2)).T)
+    return is_new

@@ -19,6 +19,8 @@ from ..timeline import remapping
 _NEARBY = np.arange(-3, 4)  # the frames over which a lamp's home is averaged, to take out the cards' flicker
 _IDLE_CLAIM = 1e-3  # of a lamp whose own object is not alight, as a share of a burning one's
 _FADE = np.arange(-12, 13, 3)
+# Flames are drawn dimmer than they are, to keep their colour. Their surroundings should be as bright as among cards.
+_GAIN = 5.0
 
 
 def _around(table: np.ndarray, frames: np.ndarray, offsets: np.ndarray) -> np.ndarray:
@@ -55,6 +57,7 @@ def _tracks(
     simulation: Simulation,
     frames: Sequence[int],
     known: np.ndarray,
+    gain: float,
 ) -> np.ndarray:
     """Keys of (frames, lamps, columns). Those that are `known` for the first frames are kept."""
     metres, step = scene.unit_settings.scale_length, remapping(scene)
@@ -71,7 +74,7 @@ def _tracks(
         if glows is not None:
             light, row = firelight(glows, homes[index] * metres, claims[index], before), keys[index]
             row[:, lamp_keys.FRAME], row[:, lamp_keys.PLACE] = times[index], light.places / metres
-            row[:, lamp_keys.WATTS], row[:, lamp_keys.COLOUR] = light.watts / metres**2, light.colours
+            row[:, lamp_keys.WATTS], row[:, lamp_keys.COLOUR] = gain * light.watts / metres**2, light.colours
     read = np.array(frames)[is_read]
     keys = keys[is_read]
     keys[..., lamp_keys.REACH] = step * np.column_stack([~np.isin(read + side, read) for side in (-1, 1)])[:, None]
@@ -88,14 +91,18 @@ def _known(scene: bpy.types.Scene, lamps: Sequence[bpy.types.Object], frames: Se
 
 
 def follow(
-    scene: bpy.types.Scene, objects: Sequence[bpy.types.Object], simulation: Simulation | None, frames: Sequence[int]
+    scene: bpy.types.Scene,
+    objects: Sequence[bpy.types.Object],
+    simulation: Simulation | None,
+    frames: Sequence[int],
+    brightness: float,
 ) -> None:
     """On all but `frames`, the lamps of these burnable objects follow the cards."""
     every = [lamp for obj in objects for lamp in lamps_of(obj)]
     lamps = list(filter(_is_used, every)) if simulation and frames else []
     if simulation and lamps:
-        basis = digest_of(simulation.record.digest, len(lamps), scene.unit_settings.scale_length)
-        keys = _tracks(scene, lamps, simulation, frames, _known(scene, lamps, frames, basis))
+        basis = digest_of(simulation.record.digest, len(lamps), scene.unit_settings.scale_length, brightness)
+        keys = _tracks(scene, lamps, simulation, frames, _known(scene, lamps, frames, basis), _GAIN * brightness)
         for index, lamp in enumerate(lamps):
             lamp_keys.set_simulated(lamp, keys[:, index], basis)
     for lamp in set(every) - set(lamps):

@@ -32,6 +32,9 @@ from .display_parts import DISPLAY_KIND, Display
 
 _SIMULATION, _FIRST, _SHOT = "fire_simulation", "fire_first_frame", "fire_shot"
 _EMBER_LIGHT = 2.5, 0.7, 0.0
+# A scene has thin flames before solids, close to hot cores. With a bake's palette, those would be olive.
+_PLACES = 0.1, 0.37, 0.93, 1.0
+_LIKE_THE_CAMERA = {"Vividness": 0.35, "Contrast": 1.3, "Opacity": 0.7}
 # For each folder that Blender may have read in this process: the path under which it plays each simulation there.
 _spellings: dict[Path, dict[str, Path]] = {}
 
@@ -40,6 +43,8 @@ def _new_material() -> bpy.types.Material:
     material = stamp(volume_material.new_material("Fire Volume"), DISPLAY_KIND)
     nodes, shader = Nodes(compat.node_tree(material)), present(volume_material.shader_node(material))
     feed(shader.inputs["Smoke Color"], nodes.attribute(SMOKE_COLOUR)["Color"])
+    for name, value in _LIKE_THE_CAMERA.items():
+        feed(shader.inputs[name], value)
     embers = nodes.node("ShaderNodeEmission", _EMBER_LIGHT, nodes.attribute(EMBERS), label="Embers")
     output = next(node for node in nodes.tree.nodes if node.type == "OUTPUT_MATERIAL")
     feed(output.inputs["Volume"], nodes.node("ShaderNodeAddShader", Socket(shader.outputs[0]), embers))
@@ -112,7 +117,7 @@ def _shade(material: bpy.types.Material, look: FlameSettings, shot: ShotSettings
     values = {"Brightness": shot.brightness, "Smoke Density": shot.smoke_density, "look": repr(look)}
     before = json.loads(material.get(_SHOT, "{}"))
     if before != values:
-        volume_material.follow_bake(material, look, (BLUE, DENSITY))
+        volume_material.follow_bake(material, look, (BLUE, DENSITY), _PLACES)
         if shader := volume_material.shader_node(material):
             for name in "Brightness", "Smoke Density":
                 if before.get(name) != values[name]:

@@ -164,7 +164,7 @@ class FIRE_OT_bake(PatientOperator):
 
     def _suit_engines(self, scene: bpy.types.Scene, manifest: Manifest) -> None:
         if manifest.volume:
-            for message in volumes.suit_engines(scene, manifest.volume):
+            for message in volumes.suit_engines(scene, manifest.volume.grids):
                 self.report({"INFO"}, message)
         elif cards.allow_overlap(scene):
             self.report(

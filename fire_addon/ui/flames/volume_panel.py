@@ -31,7 +31,7 @@ class FIRE_OT_add_bake_volume(FireOperator):
         folder = path.parent if path.is_file() else path
         summary = volumes.summary_of(read_manifest(folder), folder)
         show_fire(context, folder, folder.name, [], as_volume=True)
-        for message in volumes.suit_engines(scene_of(context), summary):
+        for message in volumes.suit_engines(scene_of(context), summary.grids):
             self.report({"INFO"}, message)
         show_materials(context, with_lamps=True)
 
