@@ -17,6 +17,7 @@ from .air import Air, AirBox, Combustion
 from .boxes import BLOCK, Box, blocks_of
 from .breeze import Breeze
 from .burning_points import BurningPoints, Sources, joined
+from .effort import MOST_PLUME_CELLS
 from .embers import Embers
 from .model import Scenery, State
 from .origins import Origins
@@ -25,7 +26,6 @@ from .plan import JUMP, FirePlan
 from .recipe import flame_level, plume_level
 
 _LEAST_FUEL, _LEAST_SMOKE = 0.03, 0.03  # of the coarse fields, which boxes follow
-_PLUME_CELLS = 600_000
 # Fuel burns more slowly where more of it lies around, and takes the air. So flames that meet grow taller.
 _HASTE = 2.3, 0.9, 3.0, 5.0
 _FLAME_HEATING, _FLAME_SWELLING, _AGEING = 4.0, 2.0, 2.0  # in a life
@@ -76,7 +76,7 @@ class Gases:
         self._paths, self._points = Paths(scenery, JUMP * plan.flame_height), BurningPoints(scenery, plan)
         breeze = Breeze(plan, self._paths)
         self._flames = Air(flame_level(plan), breeze, 1 + (plan.calmness > 0), MOST_CELLS)
-        self._plume = Air(plume_level(plan), breeze, 1 + origins.channels, _PLUME_CELLS)
+        self._plume = Air(plume_level(plan), breeze, 1 + origins.channels, MOST_PLUME_CELLS)
         self._embers = Embers(scenery, plan, breeze)
 
     def _state(self) -> State:

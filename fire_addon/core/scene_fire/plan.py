@@ -11,6 +11,7 @@ from ...settings.simulation import MOST_CELLS, MOST_FRAMES, MOST_TRIANGLES, MOST
 from ..maths import GRAVITY
 from ..timing import rise_seconds
 from .boxes import BLOCK, Margins, blocks_of, groups
+from .effort import Effort, flame_effort, plume_effort
 from .heat_release import PEAK_RATE, is_alight, last_shares, strength_at, tallest_flame
 from .model import Instant, MeshBurn, Scenery
 from .placing import world_positions
@@ -27,8 +28,8 @@ _MOST_GAIN, _MOST_TRAVEL = 1.3, 8  # cells that the hottest gas gains in a subst
 _CALM_HEIGHTS = 0.06, 0.25  # metres: flames are laminar below the first, and fully turbulent above the second
 JUMP = 8  # flame heights in a frame. What moves further has been put elsewhere, and leaves no trail
 _MOST_REACH = 500_000  # cells from the origin
-# Measured: processor seconds for each cell in a substep and each voxel in a step, and bytes for each voxel.
-_CELL_SECONDS, _VOXEL_SECONDS, _VOXEL_BYTES = 9e-8, 5e-8, 3.0
+_LEAST_FUEL_SHARE = 0.03  # of the boxes' volume, however small the burning area
+_LONGEST_PLUME_STEP = 0.2  # lives
 
 
 @dataclasses.dataclass(frozen=True)
@@ -66,6 +67,10 @@ class FirePlan:
     def life(self) -> float:
         """The seconds that fuel takes to a flame's tip."""
         return rise_seconds(self.flame_height)
+
+    @property
+    def plume_steps(self) -> int:
+        return math.ceil(self.frame_seconds / (_LONGEST_PLUME_STEP * self.life))
 
     @property
     def smoke_life(self) -> float:
@@ -119,11 +124,7 @@ def _sample_frames(scenery: Scenery, frames: range) -> list[int]:
 
 
 def _sample(scenery: Scenery, frame: int) -> _Sample:
-    now, before, parts = (
-        scenery.at(frame),
-        scenery.at(frame - 1),
-        [_NOTHING],
-    )
+    now, before, parts = scenery.at(frame), scenery.at(frame - 1), [_NOTHING]
     for index, burn in _burns(scenery):
         mesh, shares = scenery.meshes[index], last_shares(burn)
         # The most over the frame, since a quick burn may fall between two.
@@ -220,6 +221,16 @@ def _refuse_past_limits(scenery: Scenery, frames: range) -> None:
         )
 
 
+def _with_costs(plan: FirePlan, volume: float, fuel_volume: float) -> FirePlan:
+    fuel_volume = max(fuel_volume, _LEAST_FUEL_SHARE * volume)
+    flames = flame_effort(volume / plan.cell**3, fuel_volume / plan.voxel**3, plan.steps, plan.substeps)
+    cells_per_flame = plan.flame_height / plan.cell / plan.coarsening
+    plume = plume_effort(cells_per_flame, plan.settings.smoke_height, plan.smoke_refine, plan.plume_steps)
+    each, count = Effort(*np.add(flames, plume).tolist()), len(plan.frames)
+    seconds = (plan.frames.stop - plan.start) * each.seconds + count * each.storing_seconds
+    return dataclasses.replace(plan, seconds=seconds, bytes=int(count * each.bytes))
+
+
 def plan_fire(scenery: Scenery, frames: range, settings: SimulationSettings) -> FirePlan:
     _refuse_past_limits(scenery, frames)
     sampled = _sample_frames(scenery, frames)
@@ -252,11 +263,9 @@ def plan_fire(scenery: Scenery, frames: range, settings: SimulationSettings) -> 
     substeps = math.ceil(seconds / steps / math.sqrt(_MOST_GAIN * cell / (LIGHTNESS * GRAVITY)))
     lit = min(float(burn.ignition.min(initial=np.inf)) for _, burn in _burns(scenery))
     start = min(max(frames[0] - math.ceil(_smoke_life(height, settings) / seconds), math.floor(lit)), frames[0])
-    cells, voxels = np.mean(volumes) / cell**3, np.mean(fuel) * (refine / cell) ** 3
-    return FirePlan(
+    plan = FirePlan(
         frames, settings, seconds, height, size, _ground(scenery, sampled, samples, height), cell, refine,
         coarsening=2 if height / cell < 2.4 * _PLUME_CELLS_PER_FLAME else 4, steps=steps, substeps=substeps,
-        start=start,
-        seconds=float((frames.stop - start) * steps * (cells * substeps * _CELL_SECONDS + voxels * _VOXEL_SECONDS)),
-        bytes=int(len(frames) * voxels * _VOXEL_BYTES),
+        start=start, seconds=0, bytes=0,
     )  # fmt: skip
+    return _with_costs(plan, float(np.mean(volumes)), float(np.mean(fuel)))

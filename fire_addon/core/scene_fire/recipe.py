@@ -4,7 +4,6 @@ The models are written in the fire's own units: lengths in flame heights, and ti
 """
 
 import dataclasses
-import math
 
 import numpy as np
 
@@ -86,7 +85,7 @@ def flame_level(plan: FirePlan) -> Level:
 
 def plume_level(plan: FirePlan) -> Level:
     height, life, cell, turbulence = plan.flame_height, plan.life, plan.cell * plan.coarsening, plan.settings.turbulence
-    clock = Clock(plan.frame_seconds, len(plan.frames), math.ceil(plan.frame_seconds / (0.2 * life)), 1)
+    clock = Clock(plan.frame_seconds, len(plan.frames), plan.plume_steps, 1)
     gas = GasModel(
         lightness=LIGHTNESS,
         cooling=0.35 / life,
