@@ -52,7 +52,7 @@ def test_a_draft_is_the_same_picture_with_far_fewer_pixels():
     final, draft = (shoot(fire, camera, draft=draft, view=SUNNY) for draft in (False, True))
     assert difference(composite(draft, camera), composite(final, camera)) < 0.08
     widest = [max(layer.pixels.shape[1] for layer in facing_layers(pictures)) for pictures in (draft, final)]
-    assert widest[0] < 0.6 * widest[1]
+    assert widest[0] < 0.75 * widest[1]
 
 
 def test_the_sum_does_not_depend_on_where_the_layers_are_cut(monkeypatch):
@@ -99,7 +99,7 @@ def test_no_light_crosses_a_silhouette_and_none_is_lost_beside_it(pixels):
     picture, stop = shoot(fire, camera, solids, **options), depth_of(solids, camera)
     expected = np.where(np.isfinite(stop)[..., None], composite(hidden, camera, stop), composite(free, camera))
     beside = np.s_[:, pixels // 2 - 3 : pixels // 2 + 3]
-    assert np.abs(composite(picture, camera, stop)[beside] / expected[beside] - 1).max() < 0.2
+    assert np.abs(composite(picture, camera, stop)[beside] / expected[beside] - 1).max() < 0.03
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -15,7 +15,7 @@ from support.shots import LOOK, NO_SOLIDS, Puffs, composite, front_camera, grid,
 
 ALBEDO = 0.214  # of the look's smoke
 SIDEWAYS = 0.856  # the phase function at a right angle
-WISP, CLOUD = Puffs(smokes=[(0, 0, 0)], extinction=0.2), Puffs(smokes=[(0, 0, 0)], extinction=60)
+WISP, CLOUD = Puffs(smokes=[(0, 0, 0)], extinction=0.08), Puffs(smokes=[(0, 0, 0)], extinction=60)
 CAMERA = front_camera(is_orthographic=True)
 
 
@@ -65,35 +65,33 @@ def test_thick_smoke_shadows_itself_and_pale_smoke_less():
 def test_the_fire_lights_smoke_warmly_from_its_side():
     glow = (0, 0, -1, 0.05, 0.5, 1900)
     red, green, blue = radiance(WISP, {}, glows=[glow])
-    assert red > 3 * green > 10 * blue
+    assert red > 2.5 * green > 10 * blue
     column = shoot(CLOUD, CAMERA, glows=[glow]).whole[:, 48, 0]
     assert column[36 + 24] > 4 * column[35 - 24]
 
 
-def test_firelight_is_a_lamps_by_day_reaches_further_at_night_and_never_outshines_flames():
+def test_firelight_is_as_a_lamps_by_day_and_stronger_at_night_up_to_a_point():
     def lit(light, green):
         return radiance(WISP, {"sky": (0, green, 0)}, glows=[(0, 0, -1, 0.05, light, 1900)])[0]
 
     assert lit(0.01, 1e3) == pytest.approx(ALBEDO * 0.01 * WATTS_PER_GLOW / (4 * np.pi) ** 2, rel=0.05)
     assert lit(0.01, 0) > 8 * lit(0.01, 1e3)
-    assert lit(0.5, 0) < lit(20, 0) < 0.2
+    assert lit(0.5, 0) < lit(20, 0) < 0.5
 
 
-class Lumpy(Puffs):
-    def density(self, points):
-        return super().density(points) * (1 + 0.8 * np.sin((points[..., 0] - 0.05) * 2 * np.pi / 0.2))
-
-
-def test_lobes_are_bright_towards_the_light():
-    row = shoot(Lumpy(smokes=[(x, 0, 0) for x in (-0.1, 0, 0.1)], extinction=3), CAMERA, view=lamp("SUN", 3)).whole[36]
-    shade = row[:, 0] / row[:, 3]
-    # The smoke thins towards the sun at x = -0.05, and thickens at 0.05, which is nearer to the sun.
-    assert shade[36] > 1.15 * shade[60]
+def test_each_lobe_is_bright_towards_the_light_even_where_it_casts_little_shadow():
+    row = shoot(
+        Puffs(smokes=[(-0.17, 0, 0), (0.17, 0, 0)], extinction=1.5),
+        front_camera(half=0.4, is_orthographic=True),
+        view=lamp("SUN", 3),
+    ).whole[36]
+    shades = row[[20, 35, 60, 75], 0] / row[[20, 35, 60, 75], 3]
+    assert min(shades[1::2]) > 1.3 * max(shades[::2])
 
 
 def test_a_far_wisp_leaves_the_shadows_on_other_smoke_where_they_were():
     screen, view = wall(0, low=0.023)[..., [1, 0, 2]] + (1, 0, 0), lamp("SUN", 3) | {"sky": (1, 1, 1)}
-    one, other = (shoot(Puffs(smokes=[(0, 0, 0), (0, 0, z)]), CAMERA, screen, view=view) for z in (-0.8, -1))
+    one, other = (shoot(Puffs(smokes=[(0, 0, 0), (0, 0, z)]), CAMERA, screen, view=view) for z in (-0.8, -0.97))
     assert np.abs(one.whole - other.whole)[..., 0].max() < 0.02 * one.whole[..., 0].max()
 
 
@@ -106,18 +104,25 @@ def test_smoke_has_the_colour_of_its_grid():
     assert radiance(Tinted(smokes=[(0, 0, 0)], extinction=0.2), white) == pytest.approx((0.8, 0.4, 0.1), rel=0.05)
 
 
-def ember(x=0.0, y=0.0, speed=0.0):
-    return x, y, 0, speed, 0, 0, 0.002, 1
+def ember(x=0.0, y=0.0, speed=0.0, radius=0.0005):
+    return x, y, 0, speed, 0, 0, radius, 1
 
 
 def test_an_ember_keeps_its_light_wherever_it_lies_and_however_it_streaks():
-    expected = respond(response_tables(LOOK)[0], np.array(1.0))[0] * np.pi * (0.002 * 96 / 0.4) ** 2
+    expected = respond(response_tables(LOOK)[0], np.array(1.0))[0] * 3 * np.pi * (0.0005 * 96 / 0.4) ** 2
     for x, speed in (0, 0), (0.002, 0), (0.001, 1), (0, 10 / 3):
         picture = composite(shoot(Puffs(), CAMERA, embers=[ember(x, 0, speed)], view={"shutter_seconds": 0.01}), CAMERA)
         assert picture[..., 0].sum() == pytest.approx(expected, rel=0.1)
     streak = picture[..., 0].sum(0)
     assert 24 <= np.count_nonzero(streak) <= 29
     assert streak[48 + 9] > 2 * streak[48 - 10] > 0
+
+
+def test_a_large_ember_is_a_fine_streak_and_not_white():
+    picture = shoot(Puffs(), CAMERA, embers=[ember(speed=2, radius=0.006)], view={"shutter_seconds": 0.01}).whole
+    rows, columns = (np.count_nonzero(picture[..., 0].max(axis) > 0.5) for axis in (1, 0))
+    assert 0 < 4 * rows < columns
+    assert picture.max() < 5
 
 
 def test_embers_lie_at_their_depth_among_smoke_and_solids():

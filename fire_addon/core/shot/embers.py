@@ -14,7 +14,8 @@ from .smoke import Smoke
 _THINNEST = 0.45  # pixels: the least deviation of a streak's bell-shaped profile
 _REACH = 3  # such deviations
 _TAIL = 0.15  # of the head's light
-_STREAK = 3  # times as long as the shutter is open. At their true length they read as specks.
+_STREAK = 3  # times the length and the light that the shutter gives, with which they read as specks
+_BRIGHTEST = 2.5  # A brighter streak would look white and fat.
 _DULLEST = 0.7  # No streak is redder than a flame this bright.
 
 
@@ -39,10 +40,12 @@ def see_embers(
     depths = 0.5 * (head_depths + tail_depths)
     radii = embers[:, EMBER_RADIUS] / raster.pixel_size(np.maximum(depths, clip[0]))
     widths = np.hypot(0.3 * radii, _THINNEST)
-    energy = respond(table, embers[:, EMBER_LIGHT] * gain)[:, :3].max(1) * np.pi * radii**2
+    energy = respond(table, embers[:, EMBER_LIGHT] * gain)[:, :3].max(1) * (_STREAK * np.pi) * radii**2
     # A yellow that is spread thin is olive, so a streak has the colour of a flame that is as bright as itself.
     peaks, girth = table[:3].max(0), widths * math.sqrt(2 * math.pi)
     shown = np.maximum(energy / (girth * (np.hypot(*(heads - tails)) + girth)), _DULLEST)
+    energy *= np.minimum(_BRIGHTEST / shown, 1)
+    shown = np.minimum(shown, _BRIGHTEST)
     light = np.column_stack([np.interp(shown, peaks, channel / (peaks + 1e-9)) * energy for channel in table[:3]])
     low, high = np.minimum(heads, tails) - _REACH * widths, np.maximum(heads, tails) + _REACH * widths + 1
     boxes = np.clip(np.concatenate([low, high]).T, 0, [raster.width, raster.height] * 2).astype(np.int64)

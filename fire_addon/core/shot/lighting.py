@@ -21,7 +21,9 @@ _MOST_SHADOWED = 4  # lamps. Weaker ones shine through smoke, though not through
 _FORWARD = 0.25  # Henyey and Greenstein's g
 _BOUNCE, _THICK = 2.0, 0.3  # Thick smoke throws light back as a surface does. Half of that at this thickness of a cell.
 # Real flames are far brighter than a picture shows them, so in the dark they light much more of the plume.
-_IN_THE_DARK, _DUSK, _MOST_LIFT = 14.0, 1.5, 2.5  # a gain; the scene's fluence that halves it; where it levels off
+_IN_THE_DARK, _DUSK, _MOST_LIFT = 36.0, 1.5, 7.0  # a gain; the scene's fluence that halves it; where it levels off
+_SHADOWS, _FIRE_SHADOWS = (2.0, 0.7), (2.2, 0.2)  # Near smoke counts for more, which rounds the lobes.
+_WHITE = 0.04  # in firelight. Without it, dim smoke is blood red, and purple under a blue sky.
 _FAINTEST = 1e-4
 
 
@@ -76,13 +78,12 @@ def _fire(
     fluence, flux = sums[0] + np.float32(1e-30), np.sqrt((sums[1:4] ** 2).sum(0)) + np.float32(1e-30)
     ways, distance, one_sided = sums[1:4] / flux, flux / (sums[4] + np.float32(1e-30)), flux / fluence
     fluence *= float(lights.fire_colour.max() * WATTS_PER_GLOW / (4 * np.pi)) * (
-        1 + _IN_THE_DARK / (1 + daylight / _DUSK)
+        1 + _IN_THE_DARK / (1 + (daylight / _DUSK) ** 2)
     )
     fluence /= (1 + fluence / _MOST_LIFT) ** 0.8
-    # Dim yellow is mustard, so the hue is deeper than the flames'.
-    hue = ((lights.fire_colour / (lights.fire_colour.max() + 1e-9)) ** 1.2).astype(np.float32)
-    thickness = shadows.thickness(ways, 0.7 * distance / cell, lights.steps)
-    return _Beam(hue[:, None] * fluence, ways, 0.5 * thickness), one_sided
+    hue = (lights.fire_colour / (lights.fire_colour.max() + 1e-9) * (1 - _WHITE) + _WHITE).astype(np.float32)
+    thickness = shadows.thickness(ways, 0.7 * distance / cell, lights.steps, _FIRE_SHADOWS)
+    return _Beam(hue[:, None] * fluence, ways, thickness), one_sided
 
 
 def _falling(lamp: Lamp, points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray | float]:
@@ -118,7 +119,7 @@ def _lamps(lights: Lights, points: np.ndarray, shadows: Shadows, cell: float) ->
             fluence = fluence * open_to(np.array(lamp.place), min(lamp.radius, cell), lights.solids, points, 64)
         bend = 1 + _FORWARD**2 - 2 * _FORWARD * (ways * sight).sum(0)
         fluence = fluence * (1 - _FORWARD**2) / (bend * np.sqrt(bend))
-        thickness = shadows.thickness(ways, distance / cell, lights.steps) if rank < _MOST_SHADOWED else 0.0
+        thickness = shadows.thickness(ways, distance / cell, lights.steps, _SHADOWS) if rank < _MOST_SHADOWED else 0.0
         yield _Beam(np.array(lamp.power, np.float32)[:, None] * fluence, ways, thickness)
 
 
@@ -132,7 +133,7 @@ def _world(lights: Lights, points: np.ndarray, shadows: Shadows) -> Iterator[_Be
             # Walls and floors hand on some of the light that they hide.
             fluence = fluence * (0.2 + 0.8 * open_along(way, lights.solids, points, 28))
             column = way.astype(np.float32)[:, None]
-            yield _Beam(fluence, column, shadows.thickness(column, 1e9, lights.steps // 2))
+            yield _Beam(fluence, column, shadows.thickness(column, 1e9, lights.steps // 2, _SHADOWS))
 
 
 def _scattered(beams: list[_Beam], albedo: np.ndarray, bounce: np.ndarray) -> np.ndarray:

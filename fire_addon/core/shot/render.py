@@ -30,6 +30,7 @@ from .slabs import plan_slabs
 from .slices import flame_slices, smoke_slices
 
 _MOST_PIXELS = 2560 * 1440  # in a layer, unless the flames have the detail for more
+_FEWEST_PIXELS = 420  # along the longer side of a draft
 _SMOKE_SAY = 0.5  # in where the slabs lie, beside the flames' 1
 _FAINTEST_SMOKE = 2e-4  # across a brick
 _GRIDS = (
@@ -39,7 +40,7 @@ _GRIDS = (
 
 
 class _Quality(NamedTuple):
-    coarseness: float  # of the layers, in the camera's pixels
+    coarseness: tuple[float, float]  # of the layers, in the camera's pixels: for small frames, and for large ones
     layers: int
     flame_rays: float  # across a voxel, at most
     smoke_rays: float
@@ -50,7 +51,7 @@ class _Quality(NamedTuple):
     whole_pixels: int  # along its longer side, at most
 
 
-_FINAL, _DRAFT = _Quality(1, 8, 3, 1.6, 1.2, 14, 4, 192, 480), _Quality(3, 4, 2, 1.2, 2, 6, 2, 48, 256)
+_FINAL, _DRAFT = _Quality((1, 1), 8, 3, 1.3, 1.2, 14, 4, 192, 480), _Quality((1.5, 3), 4, 2, 1.2, 2, 6, 2, 48, 256)
 
 
 def _voxel_pixels(bricks: Bricks, raster: Raster) -> float:
@@ -98,19 +99,18 @@ def _through_camera(
     sparks = see_embers(embers, raster, clip, view.shutter_seconds, tables[0], brightness)
     slabs = plan_slabs([(fuel, 1), (smoke, _SMOKE_SAY)], sparks.depths, frame, clip, quality.layers)
     near, far = clip[0], slabs[-1][1] if slabs else clip[1]
-    flats = [
-        Flat(frame.scaled(max(max(camera.pixels) / quality.whole_pixels, quality.coarseness)), solids, near, far, 1)
-    ]
+    coarsening = float(np.clip(max(camera.pixels) / _FEWEST_PIXELS, *quality.coarseness))
+    flats = [Flat(frame.scaled(max(max(camera.pixels) / quality.whole_pixels, coarsening)), solids, near, far, 1)]
     flats += [Flat(frame, solids, near, far, 3)] if settings.passes else []
     layers, least = [], nearest_quad(camera)
     if slabs:
         raster, fuel, smoke = seen(overscan(camera, (max(slabs[0][0], least), far)))
         excess = math.sqrt(frame.width * frame.height / _MOST_PIXELS)
-        raster = raster.scaled(max(quality.coarseness, min(excess, _voxel_pixels(fuel, raster) / quality.flame_rays)))
+        raster = raster.scaled(max(coarsening, min(excess, _voxel_pixels(fuel, raster) / quality.flame_rays)))
         coarseness = _voxel_pixels(fuel, raster) / quality.flame_rays
         flame_sampling = Sampling(min(coarseness, 16) if coarseness > 1.25 else 1, quality.step)
         smoke_sampling = Sampling(
-            float(np.clip(_voxel_pixels(smoke, raster) / quality.smoke_rays, 1.5, 12)), quality.step
+            float(np.clip(_voxel_pixels(smoke, raster) / quality.smoke_rays, 1.5, 12)), 1.25 * quality.step
         )
         subject = Subject(
             raster, frame, fuel, (grids[fire.LUMINOSITY], grids[fire.BLUE_LUMINOSITY]),

@@ -15,9 +15,9 @@ from .vectors import store_rgba, tent
 
 _APRON = 6
 _CHANNELS = 12
-_NEAR, _FAR = 1.5, 4.0  # voxels towards the light
+_NEAR, _FAR = 2.0, 4.4  # voxels towards the light
 _RELIEF = 1.9  # the logarithm of the gain on a sharp edge that faces the light
-_FLAT = 0.06  # Smoke whose voxels are thinner than this is shaded less and less.
+_FLAT = 0.025  # Smoke whose voxels are thinner than this is shaded less and less.
 
 
 @inline
@@ -48,6 +48,9 @@ def _shade(
                 store(columns, (column * _CHANNELS + channel) * WIDTH, value)
         for row in range(BRICK * BRICK):
             i, j, own = row >> 3, row & 7, maximum(load(density.values, (leaf * 64 + row) * WIDTH), 0) * gain
+            here, level = ((i + _APRON) * WINDOW + j + _APRON) * WINDOW + BRICK, splat(0)
+            for stride in 1, WINDOW, WINDOW * WINDOW:  # Its own value would show the steps of the voxels.
+                level += maximum(load(window, here - stride) + load(window, here + stride), 0) * (gain / 6)
             red = green = blue = splat(0)
             u, v = np.float32((i % CELL + 0.5) / CELL), np.float32((j % CELL + 0.5) / CELL)
             for source in range(2 if largest(own) > 0 else 0):
@@ -62,7 +65,7 @@ def _shade(
                         window, x * far + (i + _APRON), y * far + (j + _APRON), z * far + iota(BRICK)
                     )
                     beyond = maximum(beyond, 0) * gain
-                    relief += (own - beyond) / (own + beyond + _FLAT) * 0.5
+                    relief += (level - beyond) / (level + beyond + _FLAT) * 0.5
                 relief *= one_sided * (0.25 * _RELIEF)
                 lit = (1 + relief) / (1 - relief)  # squared, about exp(4 * relief)
                 lit = lit * lit * own

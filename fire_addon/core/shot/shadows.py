@@ -14,6 +14,7 @@ from .solids import reaches
 CELL = 4  # voxels a side
 _MOST_CELLS = 2_000_000
 _BORDER = 2
+_NEAR = 4.0  # cells
 
 
 def islands(places: np.ndarray, most: float) -> Iterator[np.ndarray]:
@@ -38,7 +39,7 @@ def smoke_islands(places: np.ndarray) -> Iterator[np.ndarray]:
 @lean_kernel
 def _thickness(
     part: int, parts: int, cells: np.ndarray, points: np.ndarray, ways: np.ndarray, lengths: np.ndarray, start: float,
-    steps: int, out: np.ndarray,
+    steps: int, weights: tuple[float, float], out: np.ndarray,
 ) -> None:  # fmt: skip
     """Steps grow with the distance, since a shadow's far causes are blurred anyway."""
     count = len(out)
@@ -51,7 +52,8 @@ def _thickness(
         length = maximum(length - start, 0) * (1 / steps**2)
         for step in range(steps):
             t = length * (step * step + step + 0.5) + start
-            thickness += maximum(sample(cells, x + u * t, y + v * t, z + w * t), 0) * (2 * step + 1)
+            weight = (weights[1] + (weights[0] - weights[1]) / (t * t * _NEAR**-2 + 1)) * (2 * step + 1)
+            thickness += maximum(sample(cells, x + u * t, y + v * t, z + w * t), 0) * weight
         store(out, at, thickness * length)
 
 
@@ -72,14 +74,19 @@ class Shadows:
 
     def around(self) -> np.ndarray:
         """The thickness of a cell at each point."""
-        return self.thickness(np.zeros((3, 1)), 2, 1)
+        return self.thickness(np.zeros((3, 1)), 2, 1, (1.0, 1.0))
 
-    def thickness(self, ways: np.ndarray, lengths: np.ndarray | float, steps: int) -> np.ndarray:
-        """Along unit vectors, from one cell away up to `lengths` cells. Nearer smoke is shaded voxel by voxel."""
+    def thickness(
+        self, ways: np.ndarray, lengths: np.ndarray | float, steps: int, weights: tuple[float, float]
+    ) -> np.ndarray:
+        """Along unit vectors, from one cell away up to `lengths` cells. Nearer smoke is shaded voxel by voxel.
+
+        The `weights` are of near smoke and of far smoke.
+        """
         out = np.empty(self._points.shape[1], np.float32)
         ways = np.array(np.broadcast_to(ways, self._points.shape), np.float32, order="C")
         lengths = np.full(out.shape, lengths / self._merged, np.float32)
-        across_threads(_thickness, self._cells, self._points, ways, lengths, 1 / self._merged, steps, out)
+        across_threads(_thickness, self._cells, self._points, ways, lengths, 1 / self._merged, steps, weights, out)
         return out
 
 
