@@ -90,8 +90,8 @@ def test_each_lobe_is_bright_towards_the_light_even_where_it_casts_little_shadow
 
 
 def test_a_far_wisp_leaves_the_shadows_on_other_smoke_where_they_were():
-    screen, view = wall(0, low=0.023)[..., [1, 0, 2]] + (1, 0, 0), lamp("SUN", 3) | {"sky": (1, 1, 1)}
-    one, other = (shoot(Puffs(smokes=[(0, 0, 0), (0, 0, z)]), CAMERA, screen, view=view) for z in (-0.8, -0.97))
+    screen, view = wall(0, low=0.003)[..., [1, 0, 2]] + (1, 0, 0), lamp("SUN", 3) | {"sky": (1, 1, 1)}
+    one, other = (shoot(Puffs(smokes=[(0, 0, 0), (z, 0, z)]), CAMERA, screen, view=view) for z in (-0.8, -0.97))
     assert np.abs(one.whole - other.whole)[..., 0].max() < 0.02 * one.whole[..., 0].max()
 
 
@@ -119,7 +119,9 @@ def test_an_ember_keeps_its_light_wherever_it_lies_and_however_it_streaks():
 
 
 def test_a_large_ember_is_a_fine_streak_and_not_white():
-    picture = shoot(Puffs(), CAMERA, embers=[ember(speed=2, radius=0.006)], view={"shutter_seconds": 0.01}).whole
+    picture = shoot(
+        Puffs(), CAMERA, embers=[(*ember(speed=2, radius=0.006)[:7], 4)], view={"shutter_seconds": 0.01}
+    ).whole
     rows, columns = (np.count_nonzero(picture[..., 0].max(axis) > 0.5) for axis in (1, 0))
     assert 0 < 4 * rows < columns
     assert picture.max() < 5
