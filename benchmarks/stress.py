@@ -35,11 +35,11 @@ def one_round(folder: Path) -> dict[str, int]:
     blender.ops.wm.save_as_mainfile(filepath=str(folder / "stress.blend"))
     blender.ops.wm.open_mainfile(filepath=str(folder / "stress.blend"))
     fire_addon.unregister()
-    processes = len(psutil.Process().children(recursive=True))
+    _, left = psutil.wait_procs(psutil.Process().children(recursive=True), 30)  # Nothing waits for a worker to end.
     fire_addon.register()
     handlers = sum(len(item) for item in blender.app.handlers if isinstance(item, list))
     counts = {kind: len(getattr(blender.data, kind)) for kind in _KINDS}
-    return counts | {"processes": processes, "handlers": handlers, "files": len(list((folder / "fire").rglob("*")))}
+    return counts | {"processes": len(left), "handlers": handlers, "files": len(list((folder / "fire").rglob("*")))}
 
 
 def main(rounds: int) -> None:

@@ -13,7 +13,7 @@ MAY_IMPORT = {
     "files": {"errors", "settings", "core"},
     "worker": {"errors", "settings", "core", "files"},
     "cli": {"errors", "settings", "files", "worker"},
-    "nodes": {"errors", "settings", *BLENDER},
+    "nodes": {"errors", "settings", "files", *BLENDER},
     "scene": {"errors", "settings", "core", "files", "worker", "nodes", *BLENDER},
     "ui": {"errors", "settings", "core", "files", "worker", "nodes", "scene", *BLENDER},
 }

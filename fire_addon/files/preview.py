@@ -5,7 +5,6 @@ import struct
 from typing import BinaryIO
 
 import numpy as np
-from PIL import Image
 
 from .png import compress, write_chunk, write_header
 
@@ -21,6 +20,8 @@ class PreviewWriter:
 
     def add(self, pixels: np.ndarray) -> None:
         if (factor := math.ceil(max(pixels.shape[:2]) / LONGEST_SIDE)) > 1:
+            from PIL import Image  # Blender imports this module, and must enable the add-on without Pillow.
+
             # Clear pixels carry the flame's colour, so each channel can be averaged alone, which is quicker.
             image = Image.frombuffer("CMYK", pixels.shape[1::-1], pixels, "raw", "CMYK", 0, 1)
             pixels = np.asarray(image.reduce(factor))
