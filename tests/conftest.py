@@ -30,8 +30,18 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--first-cases", action="store_true", help="run only the first case of each parametrized test")
+
+
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--first-cases"):
+        firsts = {}
+        for item in items:
+            firsts.setdefault((item.path, item.originalname), item)
+        config.hook.pytest_deselected(items=[item for item in items if item not in firsts.values()])
+        items[:] = firsts.values()
     for item in items:
         if "addon" in item.fixturenames:
             item.add_marker("blender")
