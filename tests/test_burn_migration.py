@@ -99,7 +99,9 @@ def test_a_stored_asset_is_solved_in_another_file(stored, way):
     bpy.data.objects["Log", None].fire.ash = 0.25
     solve()
     assert not scene.fire.burn_problem and bpy.data.objects["Log", None]["fire_look_char"][1] == 0.25
-    for _ in range(2):
+    for _ in range(3):
+        overrides = [data.override_library for data in bpy.data.user_map() if data.override_library]
+        assert all(override.hierarchy_root.name == "Asset" for override in overrides)
         bpy.context.scene.frame_set(frame)
         assert np.allclose(read(bpy.data.objects["Log", None]), before, atol=1) and len(instances("Flame")) in (
             count,

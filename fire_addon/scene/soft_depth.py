@@ -105,6 +105,13 @@ def _remove_joined(scene: Scene) -> None:
         free([joined, mesh_of(joined), present(_members(joined))])
 
 
+def _overridden_surfaces() -> list[bpy.types.ID]:
+    """Left by an override of a card. Blender would take their collection for the root of the members' overrides."""
+    unused = [obj for obj in bpy.data.objects if obj.override_library and not (obj.library or obj.users)]
+    found = [data for obj in unused if (members := _members(obj)) for data in (obj, members)]
+    return [data for data in found if data.override_library]
+
+
 def _set_members(scene: Scene, wanted: set[Object]) -> None:
     if joined := _joined(scene):
         members = present(_members(joined)).objects
@@ -175,6 +182,8 @@ def refresh(scene: Scene) -> bool:
     astray = _astray(soft)
     for modifier in astray:
         compat.set_modifier_inputs(modifier, {"Surfaces": _joined(scene) or _add_joined(scene)})
+    if astray:
+        free(_overridden_surfaces())
     is_spare = bool(scene.get(_JOINED)) and not _measured(soft)
     if is_spare:
         _remove_joined(scene)

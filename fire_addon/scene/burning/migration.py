@@ -1,11 +1,13 @@
 """Files of data version 1 kept all flames and lamps in one collection, with no owner. Here each gets one."""
 
+from typing import cast
+
 import bpy
 import numpy as np
 
 from ...nodes.burn_effects import burn_effects
 from .. import compat
-from ..access import present
+from ..access import copy_of, present
 from ..freeing import free
 from ..lamps import follow_visibility
 from ..modifiers import modifier_of, object_input
@@ -45,6 +47,9 @@ def _adopt_flames(flames: bpy.types.Object) -> None:
     modifier = modifier_of(flames, burn_effects)
     obj = object_input(modifier, "Surface") if modifier else None
     if obj and fire_modifier(obj) and not obj.library and not object_fire(obj).flames:
+        if override := flames.override_library:  # The library's asset does not hold it, so a resync would drop it.
+            overridden, flames = flames, copy_of(cast(bpy.types.Object, override.reference))
+            free([overridden])
         object_fire(obj).flames, flames.hide_select = flames, True
         _adopt(flames, obj)
         templates.name_source(obj)
