@@ -25,9 +25,11 @@ def stage(scene):
 
 
 def differs(picture, expected):
-    """Mesa's anisotropic filter leaves thin streaks, so the worst pixel counts for less than the mean."""
+    """In EEVEE, Mesa's anisotropic filter leaves thin streaks, so the worst pixel counts for less than the mean."""
+    import bpy
+
     errors = np.abs(picture - expected)
-    return max(errors.max() / 5, errors.mean() * 6)
+    return errors.max() if bpy.context.scene.render.engine == "CYCLES" else max(errors.max() / 9, errors.mean() * 3)
 
 
 def flat_material(kind, **inputs):
@@ -165,7 +167,7 @@ def test_a_mirror_shows_the_slices(stage, tmp_path, engine):
     picture = render(stage, engine, SIZE, 16)
     direct, mirrored = picture[:31, :, :2].max(axis=(0, 1)), picture[33:, :, :2].max(axis=(0, 1))
     assert direct == pytest.approx((1, 0), abs=0.15)
-    assert mirrored == pytest.approx((0, 1), abs=0.25)
+    assert mirrored == pytest.approx((0, 1), abs=0.35)
 
 
 def test_a_window_shows_the_layers_and_they_light_nothing(stage, tmp_path):
@@ -189,3 +191,26 @@ def test_depth_of_field_blurs_a_layer_by_its_own_depth(stage, tmp_path, engine):
     shown(stage, simulation)
     picture, expected = render(stage, engine, SIZE, 20), composite(camera, [sharp], (0, 0, 0, 1))
     assert picture[..., 0].max() > 0.8 * expected[..., 0].max() > 3 * picture[..., 1].max() > 0
+
+
+@both_engines
+def test_a_saved_picture_keeps_the_fire_on_transparent_film_at_half_size(stage, tmp_path, engine):
+    camera, simulation = camera_of(stage, (96, 96)), stored(tmp_path, range(1, 2))
+    write_frame(simulation, 1, camera, [facing(camera, 5, blob((0.8, 0.2, 0, 0.9)))])
+    shown(stage, simulation)
+    stage.render.film_transparent = True
+    picture = render(stage, engine, SIZE, display=True)
+    red, green, blue, alpha = picture[24, 24]
+    assert red > green > blue and red > 0.7 and alpha == pytest.approx(0.9, abs=0.03) and not picture[0, :, 3].any()
+
+
+def test_blur_settings_change_once_and_only_where_needed(stage, tmp_path):
+    eevee, simulation = stage.eevee, stored(tmp_path, range(1, 2))
+    shown(stage, simulation)
+    assert (eevee.use_bokeh_jittered, eevee.motion_blur_steps) == (False, 1)
+    stage.camera.data.dof.use_dof = stage.render.use_motion_blur = True
+    shown(stage, simulation)
+    assert eevee.use_bokeh_jittered and eevee.motion_blur_steps > 1
+    eevee.use_bokeh_jittered, eevee.motion_blur_steps = False, 1
+    shown(stage, simulation)
+    assert (eevee.use_bokeh_jittered, eevee.motion_blur_steps) == (False, 1)

@@ -7,7 +7,6 @@ from .viewer import is_eevee
 
 _MISSING = 1, 0, 1  # the colour of an image that Blender cannot find
 _PROBE_COVER = 0.3
-_WARM = 1, 0.42, 0.12
 
 
 def _of_quad(g: Group, name: str) -> Socket:
@@ -38,6 +37,17 @@ def _weight(g: Group, role: Socket) -> Socket:
     return g.mix(role > LAYER - 0.5, of_slice, of_layer) * (path["Diffuse Depth"] < 0.5)
 
 
+def _warmed(g: Group, colour: Socket, weight: Socket) -> Socket:
+    """A slice has the colour of all that lies along its axis. Seen at a slant or spread thin, yellow would be olive."""
+    path, red = g.node("ShaderNodeLightPath"), colour.x
+    shown = red * weight * (1 - 0.7 * path["Is Reflection Ray"] * (1 - path["Is Singular Ray"]))
+    limit = g.combine(1, shown.remap(0.2, 2.5, 0.33, 0.9), shown.remap(0.8, 5, 0.03, 0.6)) * red
+    is_warm = red * 1.02 > colour.y.at_least(
+        colour.z * red.remap(0.3, 1, 1.2, 1)
+    )  # White cores are, grey smoke is not.
+    return g.mix(is_warm, colour, colour.math("MINIMUM", limit))
+
+
 @shader_group("Fire Layer Light", revision=1)
 def layer_light(g: Group) -> None:
     """Shows a simulation's layers to the camera, and its slices to mirrors and to other views."""
@@ -48,12 +58,7 @@ def layer_light(g: Group) -> None:
     # EEVEE's probes dither what is blended, and drop light that hides nothing.
     cover = (colour.math("LENGTH")["Value"] * weight * _PROBE_COVER).at_most(_PROBE_COVER) ** 0.75
     through = (1 - alpha).at_least(1e-6) ** weight * (1 - cover * is_eevee(g) * (role < MIRRORED + 0.5))
-    # A rough surface spreads a yellow core thin, and under AgX that would be olive.
-    path = g.node("ShaderNodeLightPath")
-    is_spread = (
-        path["Is Reflection Ray"] * (1 - path["Is Singular Ray"]) * (colour.x > colour.y.at_least(colour.z * 1.4))
-    )
-    colour = g.mix(is_spread, colour, colour.math("MINIMUM", colour.x * _WARM))
+    colour = g.mix(role < LAYER - 0.5, colour, _warmed(g, colour, weight))
     light = g.node("ShaderNodeEmission", Color=colour, Strength=weight)
     shader = g.node("ShaderNodeAddShader", light, g.node("ShaderNodeBsdfTransparent", through))
     g.output("Shader", "The quad over what lies behind it", shader)

@@ -28,6 +28,8 @@ def drive_frame(owner: bpy.types.bpy_struct, path: str, token: int, offset: int 
     curve = owner.driver_add(path)
     assert isinstance(curve, bpy.types.FCurve)
     curve.keyframe_points.clear()
+    for generator in list(curve.modifiers):  # It would overrule the keys of `limit_frames`.
+        curve.modifiers.remove(generator)
     driver = present(curve.driver)
     for name, source in _OF_THE_SCENE.items():
         variable = driver.variables.new()
@@ -40,7 +42,8 @@ def drive_frame(owner: bpy.types.bpy_struct, path: str, token: int, offset: int 
 def limit_frames(owner: bpy.types.bpy_struct, path: str, frames: Sequence[int] | None) -> bool:
     """Let a driver give `NO_FRAME` on all but these frames, or lift that limit. Tells whether that was a change."""
     animation = compat.animation_of(owner.id_data)
-    curve = animation.drivers.find(owner.path_from_id(path)) if animation else None
+    whole_path = owner.path_from_id() + (path if path.startswith("[") else f".{path}")
+    curve = animation.drivers.find(whole_path) if animation else None
     if curve is None:
         return False
     given, keys = set(frames or ()), set[tuple[int, int]]()
