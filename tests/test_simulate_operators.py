@@ -12,7 +12,7 @@ from fire_addon.files.vdb_reader import read_vdb
 from support.burning import census, solve
 from support.places import ROOT
 from support.rendering import render
-from support.simulating import files_in, open_burning_tile, simulate, state, write_job
+from support.simulating import files_in, open_burning_tile, run_timer, simulate, state, write_job
 
 bpy = pytest.importorskip("bpy")
 
@@ -243,6 +243,20 @@ def test_a_damaged_record_deletes_nothing(scene, tmp_path):
     assert "simulation.json" in state().contents.problem
     bpy.ops.fire.free_simulation()
     assert files_in(tmp_path) == before and scene.fire.simulation.display == "CARDS"
+
+
+def test_a_linked_scene_keeps_its_display_and_refuses_changes(scene, tmp_path):
+    simulate(tmp_path / "fire")
+    lit = flame_light()
+    save(tmp_path / "shot.blend")
+    bpy.ops.wm.read_homefile(use_empty=True)
+    with bpy.data.libraries.load(str(tmp_path / "shot.blend"), link=True) as (source, target):
+        target.scenes = source.scenes
+    bpy.context.window.scene = target.scenes[0]
+    run_timer(lambda: state().contents.frames_done == 3)
+    assert flame_light() == pytest.approx(lit, rel=0.01)
+    with pytest.raises(RuntimeError, match="linked from a library"):
+        bpy.ops.fire.free_simulation()
 
 
 def test_undo_and_redo_pass_through_a_simulation(scene, tmp_path):

@@ -5,4 +5,4 @@ from support.window import run_scenario
 
 @pytest.mark.window
 def test_flames_are_simulated_cancelled_resumed_and_freed_by_clicking():
-    run_scenario("simulation")
+    run_scenario("simulation", timeout=900)

@@ -3,6 +3,7 @@ import logging
 import subprocess
 import sys
 import time
+import types
 from pathlib import PurePosixPath, PureWindowsPath
 
 import numpy as np
@@ -76,6 +77,17 @@ def test_a_stopped_bake_says_why_and_keeps_the_previous_one(ending, worker, tmp_
     assert contents(tmp_path).items() >= before.items()
     start(QUICK).wait()
     assert contents(tmp_path) == before
+
+
+def test_the_time_left_leaves_out_the_compiling(monkeypatch):
+    from fire_addon.worker import progress
+
+    times = iter([0, 1, 100, 102])
+    told = progress.Progress()
+    monkeypatch.setattr(progress, "time", types.SimpleNamespace(monotonic=lambda: next(times)))
+    for fraction, activity in (0.1, "Work"), (0.1, progress.COMPILING), (0.1, "Work"), (0.2, "Work"):
+        told.advance(fraction, activity)
+    assert str(told) == "Work, 16 s left"
 
 
 def test_errors_cross_over_and_the_same_process_goes_on(worker):

@@ -15,14 +15,16 @@ class Progress:
     activity: str = "Starting"
     seconds_left: float | None = None
     _started: float = dataclasses.field(default_factory=time.monotonic)
+    _first: float = 0.0  # the fraction at that time
 
     def advance(self, fraction: float, activity: str) -> None:
         now = time.monotonic()
-        if self.fraction == 0:  # Starting and compiling say nothing about the speed.
-            self._started = now
+        if self.fraction == 0 or self.activity == COMPILING:  # Starting and compiling say nothing about the speed.
+            self._started, self._first = now, self.fraction
         self.fraction, self.activity = fraction, activity
-        elapsed = now - self._started
-        self.seconds_left = elapsed * (1 - fraction) / fraction if fraction > 0.02 and elapsed > 0.2 else None
+        elapsed, gained = now - self._started, fraction - self._first
+        is_known = (gained > 0.02 and elapsed > 0.2) or (gained > 0 and elapsed > 20)
+        self.seconds_left = elapsed * (1 - fraction) / gained if is_known else None
 
     def time_left(self) -> str:
         if self.seconds_left is None:

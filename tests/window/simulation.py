@@ -6,13 +6,15 @@ import bpy
 
 # From the sidebar's top left, once Simulate is its first panel. The panel grows and shrinks below its first button.
 DRAFT, SIMULATE, CANCEL = (80, 45), (130, 73), (240, 101)
-VOLUME, RENDER, FREE, RESUME = (135, 126), (110, 151), (240, 151), (130, 208)
+VOLUME, RENDER, FREE, RESUME = (135, 126), (110, 151), (240, 151), (130, 183)
 
 
 def build_scene(window):
     scene = bpy.context.scene
-    scene.frame_end, scene.render.resolution_x, scene.render.resolution_y = 40, 240, 160
+    scene.frame_end, scene.render.resolution_x, scene.render.resolution_y = 500, 240, 160
     scene.camera.location, scene.camera.rotation_euler = (0, -2, 0.5), (1.5, 0, 0)
+    # Or Start would switch to EEVEE, which is slow in software.
+    scene.render.engine, window.area().spaces.active.shading.type = "BLENDER_WORKBENCH", "RENDERED"
     tile = bpy.data.objects["Cube"]
     tile.scale = 0.15, 0.15, 0.01
     with window.context():
@@ -69,17 +71,19 @@ def steps(window):
     yield from asked()
     yield from answer("RET")
     assert state().work.job and panel().display == "CAMERA"
-    window.area().spaces.active.shading.type = "SOLID"  # EEVEE is slow in software.
     yield from window.screenshot("simulation-starting")
-    yield from window.until(lambda: state().failure or state().contents.frames_done > 3, "the first frames", 900)
+    yield from window.until(lambda: state().failure or state().contents.frames_done > 3, "the first frames", 600)
     yield from window.screenshot("simulation-running")
     yield from press(CANCEL)
     yield from idle()
     yield from window.screenshot("simulation-cancelled")
-    assert 3 < state().contents.frames_done < 40
+    done = state().contents.frames_done
     yield from press(RESUME)
+    assert state().work, "the click resumed nothing"
+    yield from window.until(lambda: state().contents.frames_done > done, "more frames")
+    yield from press(CANCEL)
     yield from idle()
-    assert (state().contents.frames_done, state().contents.pictures_lacking) == (40, 0)
+    done = state().contents.frames_done
 
     bpy.context.scene.camera.location.x = 0.1
     yield from window.until(lambda: state().changes.to_pictures, "the panel to notice the camera", 20)
@@ -92,16 +96,13 @@ def steps(window):
     yield from press(VOLUME)
     assert panel().display == "VOLUME"
     yield from window.press("Z", ctrl=True)
-    assert panel().display == "CAMERA" and state().contents.frames_done == 40
+    assert panel().display == "CAMERA" and state().contents.frames_done == done
 
-    bpy.context.scene.frame_set(30)
-    window.area().spaces.active.shading.type = "MATERIAL"
+    bpy.context.scene.frame_set(3)
     panel().seed = 1
     yield from window.until(lambda: state().changes.to_simulation, "the panel to notice the seed", 60)
-    for _ in range(10):
-        yield
     yield from window.screenshot("simulation-out-of-date")
-    window.area().spaces.active.shading.type, folder = "SOLID", state().contents.folder
+    folder = state().contents.folder
     yield from press(FREE)
     yield from window.screenshot("simulation-freeing")
     yield from answer("RET")

@@ -24,7 +24,7 @@ _OF_AN_OBJECT = (
 # What only the editors or the viewport read, and what Blender itself sets on each frame.
 _IGNORED = re.compile(
     r"show_(?!render)|display_|open_|select|hide$|is_active|is_override|active|use_pin|name$|passepartout|eval_time|"
-    r"texspace|composition_guide|levels$|sculpt_levels"
+    r"use_nodes|texspace|composition_guide|levels$|sculpt_levels"
 )
 _INNER = "dof", "splines", "bezier_points", "points", "elements", "targets", "variables", "color_ramp"
 

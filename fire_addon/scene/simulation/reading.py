@@ -349,6 +349,7 @@ class SceneReader:
             )
 
         whole = in_order({*bending, *remade, *instancers, *hiding, *cast.fields})
+        frames = frames if whole or moving else frames[:1]  # An instant holds until the next.
         yield from self.follower.follow(_FOLLOWING, whole, in_order(moving), frames, take, self._prepare)
 
 

@@ -1,6 +1,7 @@
 """The sidebar's Simulate panels."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import bpy
 
@@ -49,23 +50,24 @@ def _draw_work(layout: Layout, context: bpy.types.Context, state: SceneState, wo
     elif left := job.progress.time_left():
         layout.label(text=f"About {left}", icon="TIME")
     if icon := PREVIEW.icon(state.contents):
-        layout.box().template_icon(icon, scale=8)
+        layout.template_icon(icon, scale=10)
 
 
 def _draw_unfinished(layout: Layout, context: bpy.types.Context, state: SceneState) -> None:
     contents = state.contents
     latest = present(contents.newest)
     frames = latest.record.frames
-    if contents.frames_done < len(frames):
-        draw_message(layout, context, f"{contents.frames_done} of {len(frames)} frames are simulated.", "PAUSE")
-    elif contents.pictures_lacking:
-        draw_message(layout, context, f"{contents.pictures_lacking} of {len(frames)} frames need pictures.", "PAUSE")
-    elif not latest.is_next:
+    is_short = contents.frames_done < len(frames)
+    if not (is_short or contents.pictures_lacking or latest.is_next):
         return
     column = layout.column(align=True)
     column.operator("fire.resume_simulation", icon="PLAY")
     if latest.is_next:
         column.operator("fire.discard_unfinished", text="Back to the Earlier One", icon="LOOP_BACK")
+    if is_short or not contents.pictures_lacking:
+        draw_message(layout, context, f"{contents.frames_done} of {len(frames)} frames are simulated.", "PAUSE")
+    else:
+        draw_message(layout, context, f"{contents.pictures_lacking} of {len(frames)} frames need pictures.", "PAUSE")
 
 
 def _draw_status(layout: Layout, context: bpy.types.Context, state: SceneState) -> None:
@@ -95,9 +97,12 @@ def _draw_display(layout: Layout, context: bpy.types.Context, state: SceneState)
         frames, quality = shown.record.frames, shown.record.settings.quality.title()
         layout.label(text=f"{quality}, frames {frames[0]} to {frames[-1]}", icon="FILE_CACHE")
         layout.row().prop(properties, "display", expand=True)
-        view = getattr(context.space_data, "region_3d", None)
+        space = cast(bpy.types.SpaceView3D, context.space_data)
+        view = space.region_3d
         if properties.display != "CARDS" and not has_display(scene):
             draw_message(layout, context, "A part of the display is gone. Click Volume or Camera to make it again.")
+        elif properties.display != "CARDS" and space.shading.type in ("SOLID", "WIREFRAME"):
+            layout.prop_enum(space.shading, "type", "MATERIAL", text="Show the Flames")
         elif properties.display == "CAMERA" and view and view.view_perspective != "CAMERA" and scene.camera:
             layout.operator("view3d.view_camera", text="Look Through the Camera", icon="VIEW_CAMERA")
     row = layout.row(align=True)
@@ -132,6 +137,8 @@ class FIRE_PT_simulation(FirePanel):
                 _draw_status(layout, context, state)
         for notice in state.notices:
             draw_message(layout, context, notice)
+        if state.notices or state.failure:
+            layout.operator("fire.dismiss_simulation_notices")
 
 
 class _Child(FirePanel):

@@ -9,6 +9,14 @@ from ...files.simulation import names
 from .state import Contents
 
 
+def _square(pixels: np.ndarray) -> np.ndarray:
+    """An icon is square, so it shows the part round the flames."""
+    side, light = min(pixels.shape[:2]), (pixels[..., 0] / 255) ** 4 + 1e-9
+    middle = np.average(np.indices(light.shape).reshape(2, -1), axis=1, weights=light.ravel())
+    top, left = np.clip(middle - side / 2, 0, np.subtract(light.shape, side)).astype(int)
+    return pixels[top : top + side, left : left + side]
+
+
 class Preview:
     def __init__(self) -> None:
         self._icons: bpy.utils.previews.ImagePreviewCollection | None = None
@@ -28,7 +36,7 @@ class Preview:
         if not contents.newest:
             return 0
         with Image.open(contents.newest.path(names.PREVIEW)) as picture:
-            pixels = np.ascontiguousarray(np.asarray(picture.convert("RGBA"))[::-1])
+            pixels = np.ascontiguousarray(_square(np.asarray(picture.convert("RGBA")))[::-1])
         if self._icons is None:
             self._icons = bpy.utils.previews.new()
         self._icons.clear()  # Blender would go on drawing the pixels that an icon had.

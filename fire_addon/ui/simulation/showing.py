@@ -9,6 +9,7 @@ import bpy
 from ...errors import FireError, explain
 from ...files.simulation import names
 from ...files.simulation.folder import newest, shown
+from ...files.simulation.stored import Simulation
 from ...scene.burning.properties import assign
 from ...scene.paths import stored_path
 from ...scene.simulation import display
@@ -16,6 +17,7 @@ from ...scene.simulation.changes import Changes
 from ...scene.simulation.folders import folder_of
 from ...scene.simulation.properties import shot_settings, simulation_of
 from ...scene.simulation.recording import stored_look
+from ...settings.flames import FlameSettings
 from ..own_changes import own_changes
 from .state import Contents, state_of
 
@@ -44,6 +46,13 @@ def _read(folder: Path | None, counts_pictures: bool) -> Contents:
         return dataclasses.replace(found, problem=str(explain(error)))
 
 
+def _show(scene: bpy.types.Scene, simulation: Simulation | None) -> None:
+    """A linked scene stays as its own file has it."""
+    if not scene.library:
+        look = stored_look(simulation) if simulation else FlameSettings()
+        display.show(scene, simulation, simulation_of(scene).display, look, shot_settings(scene))
+
+
 def has_new_files(scene: bpy.types.Scene) -> bool:
     return _stamp(folder_of(scene)) != state_of(scene).contents.stamp
 
@@ -52,15 +61,16 @@ def refresh(scene: bpy.types.Scene, evaluates: bool = True) -> Contents:
     """It only overwrites, so a timer may call it."""
     state = state_of(scene)
     before, state.contents = state.contents, _read(folder_of(scene), counts_pictures=not state.work)
-    simulation, latest = state.contents.shown, state.contents.newest
+    latest = state.contents.newest
     if (before.newest and before.newest.record.notes) != (latest and latest.record.notes):
         state.changes = Changes()
     state.check, state.check_due = None, state.check_due or 0
     with own_changes(evaluates):
-        if simulation:
-            display.show(scene, simulation, simulation_of(scene).display, stored_look(simulation), shot_settings(scene))
-        elif not scene.library:
-            display.show(scene, None, "CARDS")
+        try:
+            _show(scene, state.contents.shown)
+        except (FireError, OSError) as error:
+            state.contents = Contents(state.contents.folder, state.contents.stamp, problem=str(explain(error)))
+            _show(scene, None)
     return state.contents
 
 

@@ -37,6 +37,7 @@ class Work:
     has_asked: bool = False
     job: Job[Written] | None = None
     shown_at: float = 0  # when its frames were last put on display
+    seen: object = None  # what the panel last showed of it
 
     @property
     def is_ready(self) -> bool:

@@ -21,6 +21,16 @@ class FIRE_OT_cancel_simulation(FireOperator):
         state_of(scene_of(context)).stop()
 
 
+class FIRE_OT_dismiss_simulation_notices(FireOperator):
+    """Hide these messages"""
+
+    bl_idname, bl_label, bl_options = "fire.dismiss_simulation_notices", "Dismiss", {"INTERNAL"}
+
+    def run(self, context: bpy.types.Context) -> None:
+        state = state_of(scene_of(context))
+        state.failure, state.notices = "", []
+
+
 class _Deleting(FireOperator):
     bl_options = {"UNDO"}
     question = ""
@@ -71,4 +81,9 @@ class FIRE_OT_discard_unfinished(_Deleting):
         showing.refresh(scene)
 
 
-CLASSES = FIRE_OT_cancel_simulation, FIRE_OT_free_simulation, FIRE_OT_discard_unfinished
+CLASSES = (
+    FIRE_OT_cancel_simulation,
+    FIRE_OT_dismiss_simulation_notices,
+    FIRE_OT_free_simulation,
+    FIRE_OT_discard_unfinished,
+)

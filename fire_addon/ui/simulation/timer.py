@@ -13,7 +13,7 @@ from .. import upkeep
 from ..burning.state import Run
 from ..panels import redraw_sidebars
 from . import showing, working
-from .state import SceneState, all_states, forget_state, state_of
+from .state import SceneState, Work, all_states, forget_state, state_of
 
 _BREATH_SECONDS, _POLL_SECONDS, _IDLE_SECONDS, _SETTLE_SECONDS = 0.005, 0.1, 1.0, 0.3
 
@@ -67,13 +67,21 @@ def _ask(context: bpy.types.Context) -> bool:
     return True
 
 
+def _redraw(state: SceneState, work: Work) -> None:
+    """Only for news, since drawing would take processor time from the job."""
+    news = str(work.job.progress) if work.job else time.monotonic() // _POLL_SECONDS
+    if (seen := (news, state.contents.stamp, state.work is work, work.is_ready)) != work.seen:
+        work.seen = seen
+        redraw_sidebars()
+
+
 def _turn(context: bpy.types.Context, scene: bpy.types.Scene, state: SceneState) -> None:
     may_read = scene == context.scene and not context.mode.startswith(("EDIT", "SCULPT"))
     if work := state.work:
         working.advance(scene, work, may_read)
         if work.is_ready and may_read and not work.has_asked:
             work.has_asked = _ask(context)
-        redraw_sidebars()
+        _redraw(state, work)
     elif may_read:
         if not state.check and showing.has_new_files(scene):
             showing.refresh(scene)
