@@ -72,6 +72,7 @@ class AirBox:
         self._last_wind = self.domain.field(3)
         self._stamp: object = None
         self._headroom: np.ndarray | np.float32 = np.float32(1)
+        self._airing = self._headroom
 
     def arrays(self) -> list[np.ndarray]:
         return [self.gas.state, self.gas.projection.pressure, self.carried]
@@ -110,7 +111,8 @@ class AirBox:
         solids, steps = Solids(paths, open_bounds(self.level, self.box)), self.level.clock.steps_per_frame
         if solids.stamp == self._stamp and not solids.moves:
             return
-        self._stamp, self.gas.walls, self._headroom = solids.stamp, None, np.float32(1)
+        self._stamp, self.gas.walls = solids.stamp, None
+        self._headroom = self._airing = np.float32(1)
         now, *before = solids.triangles((step + 1) / steps, *[step / steps] * solids.moves)
         if len(now):
             ways = (
@@ -121,7 +123,15 @@ class AirBox:
             ways = ways.clip(-_FASTEST_WALL, _FASTEST_WALL) if before else ways
             self.gas.walls = walls = Walls(self.domain, now, ways, np.zeros(len(now), bool))
             if self.gas.model.slip:
-                self._headroom = kernels.headroom(walls.is_open[2], self.level.headroom / self.level.cell)
+                self._feel_ceilings(walls)
+
+    def _feel_ceilings(self, walls: Walls) -> None:
+        """Only a wide ceiling starves flames of air. Under a log, they would swell into a ball."""
+        cells = self.level.headroom / self.level.cell
+        self._headroom = room = kernels.headroom(walls.is_open[2], cells)
+        covered = kernels.blurred((room < 1).astype(np.float32), 0.7 * cells, True)[1:-1, 1:-1, 1:-1]
+        starving = np.clip(covered * np.float32(3) - np.float32(1.8), 0, 1) * (1 - room * room)
+        self._airing = 1 - starving * np.float32(1 - _UNDER_CEILING)
 
     def cells_of(self, sources: Sources) -> tuple[np.ndarray, np.ndarray]:
         """Which of them lie in the box, and the flat indices of those ones' cells in a field."""
@@ -144,7 +154,7 @@ class AirBox:
             # An updraught that went on into a ceiling would carry the flames through it, and not along it.
             flow[2] += self._headroom * np.float32(gas.model.slip * seconds / self.level.cell)
         if haste is not None:
-            flow[HEAT] = haste * (self._headroom**2 * np.float32(1 - _UNDER_CEILING) + np.float32(_UNDER_CEILING))
+            flow[HEAT] = haste * self._airing
         fill_ghosts(flow, False, False, False)
         if haste is not None:
             flow[HEAT, :, :, :GHOSTS] = flow[HEAT, :, :, GHOSTS, None]

@@ -151,14 +151,14 @@ def _blur_and_turn(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return out
 
 
-def blurred(values: np.ndarray, deviation: float) -> np.ndarray:
-    """(x, y, z) with no ghosts, by a Gaussian. The result has one more value on each side, for `enlarged`."""
+def blurred(values: np.ndarray, deviation: float, is_level: bool = False) -> np.ndarray:
+    """(x, y, z) with no ghosts, by a Gaussian, which may be flat. The result has one more value on each side."""
     reach = math.ceil(2.5 * deviation)
     weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / deviation) ** 2)
     weights = (weights / weights.sum()).astype(np.float32)
-    for _ in range(3):
+    for taps in weights, weights, np.ones(1, np.float32) if is_level else weights:
         rows = np.ascontiguousarray(values).reshape(len(values), -1)
-        values = _blur_and_turn(rows, weights).reshape(*values.shape[1:], -1)
+        values = _blur_and_turn(rows, taps).reshape(*values.shape[1:], -1)
     return values
 
 

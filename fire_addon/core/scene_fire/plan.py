@@ -221,6 +221,17 @@ def _refuse_past_limits(scenery: Scenery, frames: range) -> None:
         )
 
 
+def _start(scenery: Scenery, first: int, warm_up: int) -> int:
+    """The warm-up leaves out the frames before any fire."""
+    lit = {index: burn.ignition.min(initial=np.inf) for index, burn in _burns(scenery)}
+    for frame in range(first - warm_up, first):
+        if (alight := [index for index, since in lit.items() if since < frame + 1]) and (
+            scenery.at(frame).present[alight].any()
+        ):
+            return frame
+    return first
+
+
 def _with_costs(plan: FirePlan, volume: float, fuel_volume: float) -> FirePlan:
     fuel_volume = max(fuel_volume, _LEAST_FUEL_SHARE * volume)
     flames = flame_effort(volume / plan.cell**3, fuel_volume / plan.voxel**3, plan.steps, plan.substeps)
@@ -261,8 +272,7 @@ def plan_fire(scenery: Scenery, frames: range, settings: SimulationSettings) -> 
         math.ceil(max(seconds / longest, travel / _MOST_TRAVEL)), max(_MOST_STEPS, math.ceil(seconds / longest / 2))
     )
     substeps = math.ceil(seconds / steps / math.sqrt(_MOST_GAIN * cell / (LIGHTNESS * GRAVITY)))
-    lit = min(float(burn.ignition.min(initial=np.inf)) for _, burn in _burns(scenery))
-    start = min(max(frames[0] - math.ceil(_smoke_life(height, settings) / seconds), math.floor(lit)), frames[0])
+    start = _start(scenery, frames[0], math.ceil(_smoke_life(height, settings) / seconds))
     plan = FirePlan(
         frames, settings, seconds, height, size, _ground(scenery, sampled, samples, height), cell, refine,
         coarsening=2 if height / cell < 2.4 * _PLUME_CELLS_PER_FLAME else 4, steps=steps, substeps=substeps,
