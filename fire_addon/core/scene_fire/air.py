@@ -128,10 +128,11 @@ class AirBox:
     def _feel_ceilings(self, walls: Walls) -> None:
         """Only a wide ceiling starves flames of air. Under a log, they would swell into a ball."""
         cells = self.level.headroom / self.level.cell
-        self._headroom = room = kernels.headroom(walls.is_open[2], cells)
+        room = kernels.headroom(walls.is_open[2], cells)
         covered = kernels.blurred((room < 1).astype(np.float32), 0.7 * cells, True)[1:-1, 1:-1, 1:-1]
-        starving = np.clip(covered * np.float32(3) - np.float32(1.8), 0, 1) * (1 - room * room)
-        self._airing = 1 - starving * np.float32(1 - _UNDER_CEILING)
+        is_wide = np.clip(covered * np.float32(4) - np.float32(2.8), 0, 1)
+        self._headroom = np.minimum(room * (2 - is_wide), 1)
+        self._airing = 1 - is_wide * (1 - room * room) * np.float32(1 - _UNDER_CEILING)
 
     def cells_of(self, sources: Sources) -> tuple[np.ndarray, np.ndarray]:
         """Which of them lie in the box, and the flat indices of those ones' cells in a field."""

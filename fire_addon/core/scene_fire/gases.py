@@ -29,7 +29,8 @@ _LEAST_FUEL, _LEAST_SMOKE = 0.03, 0.03  # of the coarse fields, which boxes foll
 # Fuel burns more slowly where more of it lies around, and takes the air. So flames that meet grow taller.
 _HASTE = 2.3, 0.9, 3.0, 5.0
 _FLAME_HEATING, _FLAME_SWELLING, _AGEING = 4.0, 2.0, 2.0  # in a life
-_SMOKE_SWELLING = 0.45  # in a life. It stands in for the air that a plume draws in, and rounds its lobes
+# It stands in for the air that a plume draws in, and rounds its lobes. Flame heights, and their swelling in a life.
+_SMOKE_SWELLING = (0.5, 4.0), (0.15, 0.45)
 _DRIVING_HEAT = 0.15  # from which the plume's gas moves wholly as the flames' does
 
 
@@ -141,6 +142,7 @@ class Gases:
                 mean[:HEAT] *= np.float32(air.gas.seconds / inner.gas.seconds / factor)
                 driven.append((box.within(air.box), mean, smoothstep(0.1 * _DRIVING_HEAT, _DRIVING_HEAT, mean[HEAT])))
         held, cells = air.cells_of(sources)
+        swelling = float(np.interp(self._plan.flame_height, *_SMOKE_SWELLING)) / self._plan.life
         for step in range(air.level.clock.steps_per_frame):
             air.place(solids, step)
             for where, mean, weight in driven:
@@ -148,7 +150,7 @@ class Gases:
                 state += (mean - state) * weight
                 np.maximum(smoke, np.minimum(mean[HEAT], 1), out=smoke)
             self._origins.stamp(air.carried[1:], cells, sources.meshes[held])
-            billowing = Combustion(air.carried[0], 0, _SMOKE_SWELLING / self._plan.life)
+            billowing = Combustion(air.carried[0], 0, swelling)
             flows.append(air.step(step, [billowing], None))
         velocity = interior(flows[-1][:HEAT]) * np.float32(air.level.cell / air.level.clock.step_seconds)
         for where, _, weight in driven:

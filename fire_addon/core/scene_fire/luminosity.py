@@ -13,7 +13,7 @@ from .gases import FlameBox
 from .plan import FirePlan
 from .voxel_kernels import sheet_shares
 
-_LUMINOSITY = 1.15  # for each flame height of sheet
+_LUMINOSITY = 1.08  # for each flame height of sheet
 # Soot shines far more in hot gas. Near a source the sheet is thin, so it needs more light to show as much as a tip's.
 _IN_COLD_GAS, _PER_HEAT_SQUARED, _IN_OLD_FUEL, _PER_FRESHNESS = 0.4, 1.6, 0.5, 2.5
 # Flames absorb each other's light, so a deep fire is little brighter than a lone tongue.
