@@ -247,7 +247,7 @@ def test_a_damaged_record_deletes_nothing(scene, tmp_path):
 
 def test_a_linked_scene_keeps_its_display_and_refuses_changes(scene, tmp_path):
     simulate(tmp_path / "fire")
-    lit = flame_light()
+    lit, scene.name = flame_light(), "Shot"
     save(tmp_path / "shot.blend")
     bpy.ops.wm.read_homefile(use_empty=True)
     with bpy.data.libraries.load(str(tmp_path / "shot.blend"), link=True) as (source, target):

@@ -121,7 +121,9 @@ def test_render_flames_by_a_click_brings_the_pictures_up_to_date(scene, tmp_path
     before, scene.camera.location.x = files_in(tmp_path / "camera"), 0.2
     assert changes() == ([], ["the camera"])
     click(tmp_path, purpose="RENDER")
+    reading = state().work
     until_idle()
+    assert not reading.is_ready, "it would open the dialog"
     assert changes() == ([], []) and not set(files_in(tmp_path / "camera").items()) & set(before.items())
 
 

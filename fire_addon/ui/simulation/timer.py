@@ -116,6 +116,7 @@ def tick() -> float | None:
                 redraw_sidebars()
             except BaseException:
                 state.stop()  # or a reading that broke off would pass for finished
+                redraw_sidebars()  # The panel then starts the timer again.
                 raise
             pauses.append(_pause(state))
     return min(pauses, default=None)

@@ -77,7 +77,7 @@ def begin(scene: bpy.types.Scene, order: Order) -> None:
 
 def _commit(scene: bpy.types.Scene, work: Work) -> None:
     state, submission = state_of(scene), present(work.submission)
-    state.work = None
+    state.work = work.submission = None
     submission.commit()
     state.notices += submission.recording.warnings
     if work.order.purpose != "PREPARE":
