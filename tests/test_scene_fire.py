@@ -46,9 +46,9 @@ def plain():
     return simulated(scenery_of([pool(), floor()]), FRAMES, **COARSE)
 
 
-@pytest.mark.parametrize("side", [0.25, 2.5])
-def test_flames_are_about_as_tall_as_heskestad_says(side):
-    frames = simulated(scenery_of([pool(side=side), floor()]), FRAMES, **COARSE | {"cell_size": side / 10})
+@pytest.mark.parametrize(("side", "cell"), [(0.25, 0.025), (2.5, 0.14)])
+def test_flames_are_about_as_tall_as_heskestad_says(side, cell):
+    frames = simulated(scenery_of([pool(side=side), floor()]), FRAMES, **COARSE | {"cell_size": cell})
     expected = heskestad(PEAK_RATE * side**2, side * np.sqrt(4 / np.pi))
     assert 0.6 < reach(frames) / expected < 1.7
 

@@ -66,8 +66,12 @@ def _burning_sides(positions: np.ndarray, triangles: np.ndarray, lit: np.ndarray
     return np.concatenate([triangles[lit], triangles[lit & ~closed, ::-1]])
 
 
+def _root_spacing(plan: FirePlan) -> float:
+    return max(_ROOT_SPACING * plan.flame_height, _FEWEST_ROOT_CELLS * plan.cell)
+
+
 def _roots(places: np.ndarray, plan: FirePlan, random: np.random.Generator) -> np.ndarray:
-    spacing = max(_ROOT_SPACING * plan.flame_height, _FEWEST_ROOT_CELLS * plan.cell)
+    spacing = _root_spacing(plan)
     patterns = np.zeros((len(places), len(_ROOT_LIVES)), np.complex64)
     for pattern in patterns.T:
         for _ in range(_ROOT_WAVES):
@@ -116,6 +120,9 @@ class BurningPoints:
             for index, mesh in enumerate(scenery.meshes)
             if mesh.burn and (points := _scatter(scenery, index, mesh.burn, plan))
         }
+        # A torch is smaller than a gap between roots, and would go out in each.
+        area = sum(points.area * len(points.corners) for _, points in self._points.values())
+        self._gappiness = (1 - plan.calmness) * float(smoothstep(0.5, 4, area / _root_spacing(plan) ** 2))
 
     def during(self, frame: int, paths: Sequence[MeshPath], poses: np.ndarray) -> tuple[Sources, list[Sources]]:
         """Those that are still in the frame that ends here, and for each of its steps those that move."""
@@ -151,7 +158,7 @@ class BurningPoints:
         turns = np.exp(2j * np.pi * frame * plan.frame_seconds / plan.life / np.array(_ROOT_LIVES))
         noise = (points.roots[lit] * turns.astype(np.complex64)).real.sum(1)
         rooted = smoothstep(-_ROOT_EDGE, _ROOT_EDGE, noise + _ROOT_GROWTH * (strength - 1) + _ROOT_BIAS)
-        rooted = 1 + (1.35 * rooted - 1) * (1 - plan.calmness)
+        rooted = 1 + (1.35 * rooted - 1) * self._gappiness
         size = burn.flame_size / plan.flame_size
         return strength * size * (0.3 + 0.7 * rooted), _RICHNESS * strength**0.25 * rooted * size**0.5
 

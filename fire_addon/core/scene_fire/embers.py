@@ -13,11 +13,11 @@ from .model import EMBER_LIGHT, EMBER_PLACE, EMBER_RADIUS, EMBER_VELOCITY, Scene
 from .plan import FirePlan
 
 _AGE, _LIFE, _SINKING, _PHASE = 8, 9, 10, 11  # after the public columns. Its light there is that at birth
-_RATE = 55.0  # in a life, from a square flame height at its fiercest, at an Embers of 1
+_RATE = 45.0  # in a life, from a square flame height at its fiercest, at an Embers of 1
 _MOST = 4000
-_LIVES, _SINKS = (1.5, 7.0), (0.02, 0.4)  # in lives, and in flame heights a life
+_LIVES, _SINKS = (2.5, 10.0), (0.0, 0.25)  # in lives, and in flame heights a life
 _RADIUS = 0.0016  # metres, in a flame of 1 m
-_RESPONSE, _FLUTTER, _THROW = 0.25, 0.45, 0.5  # lives; and flame heights a life
+_RESPONSE, _FLUTTER, _THROW = 0.25, 0.35, 0.3  # lives; and flame heights a life
 _TWINKLE_HERTZ = 7.0
 
 

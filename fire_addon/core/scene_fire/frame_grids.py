@@ -26,7 +26,7 @@ from .voxel_kernels import add_to_cells, scale_bricks
 KELVIN = 1900.0  # of a flame of middling brightness
 _EXTINCTION = 7.0  # for each metre, in a soot of 1, over a flame of 1 m
 _SIZE_POWERS = 0.75, -0.7  # Large fires starve and smoke thickly, and the thread over a small one must still show.
-_GLOWING, _GLOW_REACH = 250.0, 0.09  # times thinner that smoke is, for each unit of coarse fuel within flame heights
+_GLOWING, _GLOW_REACH = 500.0, 0.11  # times thinner that smoke is, for each unit of coarse fuel within flame heights
 _FAINTEST_SOOT, _FAINTEST_FUEL = 1.5e-3, 4e-3
 _MOST_GLOWS = 300
 

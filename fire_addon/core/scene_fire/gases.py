@@ -28,6 +28,7 @@ from .recipe import flame_level, plume_level
 _LEAST_FUEL, _LEAST_SMOKE = 0.03, 0.03  # of the coarse fields, which boxes follow
 # Fuel burns more slowly where more of it lies around, and takes the air. So flames that meet grow taller.
 _HASTE = 2.3, 0.9, 3.0, 5.0
+_PACE = (1.0, 4.0), (1.0, 0.62)  # Flame heights, and a factor on that. Air is slow to get into a large fire.
 _FLAME_HEATING, _FLAME_SWELLING, _AGEING = 4.0, 2.0, 2.0  # in a life
 # It stands in for the air that a plume draws in, and rounds its lobes. Flame heights, and their swelling in a life.
 _SMOKE_SWELLING = (0.5, 4.0), (0.15, 0.45)
@@ -79,6 +80,8 @@ class Gases:
         self._flames = Air(flame_level(plan), breeze, 1 + (plan.calmness > 0), MOST_CELLS)
         self._plume = Air(plume_level(plan), breeze, 1 + origins.channels, MOST_PLUME_CELLS)
         self._embers = Embers(scenery, plan, breeze)
+        pace = float(np.interp(plan.flame_height, *_PACE))
+        self._haste = pace * _HASTE[0], pace * _HASTE[1], _HASTE[2], _HASTE[3]
 
     def _state(self) -> State:
         return self._flames.state("flame_gas") | self._plume.state("plume_gas") | self._embers.state()
@@ -112,7 +115,7 @@ class Gases:
         for step, sources in enumerate(moving):
             air.place(solids, step)
             supplies = [steady, air.supply(sources)]
-            kernels.find_haste(air.carried[0], haste := crowding.copy(), _HASTE)
+            kernels.find_haste(air.carried[0], haste := crowding.copy(), self._haste)
             flames = Combustion(air.carried[0], _FLAME_HEATING / life, _FLAME_SWELLING / life)
             flows.append(air.step(step, [flames, *supplies], haste))
             for supply in supplies:

@@ -21,7 +21,7 @@ _MOST_SHADOWED = 4  # lamps. Weaker ones shine through smoke, though not through
 _FORWARD = 0.25  # Henyey and Greenstein's g
 _BOUNCE, _THICK = 2.0, 0.3  # Thick smoke throws light back as a surface does. Half of that at this thickness of a cell.
 # Real flames are far brighter than a picture shows them, so in the dark they light much more of the plume.
-_IN_THE_DARK, _DUSK, _MOST_LIFT = 36.0, 1.5, 7.0  # a gain; the scene's fluence that halves it; where it levels off
+_IN_THE_DARK, _DUSK, _MOST_LIFT = 16.0, 1.5, 4.0  # a gain; the scene's fluence that halves it; where it levels off
 _SHADOWS, _FIRE_SHADOWS = (2.0, 0.7), (2.2, 0.2)  # Near smoke counts for more, which rounds the lobes.
 _WHITE = 0.04  # in firelight. Without it, dim smoke is blood red, and purple under a blue sky.
 _FAINTEST = 1e-4

@@ -10,7 +10,7 @@ from .inputs import shot_size
 from .stored import Simulation
 
 # Measured for each pixel of the camera's frame, with a fire that fills much of it.
-_SECONDS, _BYTES, _BYTES_OF_PASSES = 1.5e-6, 8, 4
+_SECONDS, _BYTES, _BYTES_OF_PASSES = 8e-7, 5, 4
 _DRAFT_SHARE = 0.25
 
 

@@ -9,7 +9,7 @@ from mathutils import Vector
 from ..access import present
 from .looks import mottled, plain
 from .shapes import Box, boxes, capsule, roughened
-from .staging import MOONLIGHT, Demo, add, add_area_light, add_camera, new_scene
+from .staging import MOONLIGHT, Demo, add, add_area_light, add_camera, add_mirror_probe, new_scene
 
 _LENGTH, _SIDE = 0.046, 0.0022
 _TILT = math.radians(17)
@@ -39,6 +39,7 @@ def build() -> Demo:
     present(scene.eevee).use_raytracing = True
     polish = plain("Polish", (0.008, 0.007, 0.007), 0.07)
     add(scene, "Top", boxes("Top", [((0, 1, -0.01), (4, 4, 0.02))], 10), material=polish)
+    add_mirror_probe(scene, (0, 0, 0.0001), 0.5)
     _box(scene)
     tip = plain("Match Head", (0.42, 0.025, 0.015), 0.55)
     stick, head = _match(scene, "Match", tip)

@@ -9,7 +9,7 @@ import numpy as np
 from ..access import present
 from .looks import masonry, mottled, plain, wet_paving
 from .shapes import Box, Triple, boxes, capsule, rod, roughened, turned
-from .staging import Demo, add, add_camera, add_moon, animate, new_scene, seconds_of
+from .staging import Demo, add, add_camera, add_mirror_probe, add_moon, animate, new_scene, seconds_of
 
 _SPEED, _STRIDES = 5.0, 1.45  # in a second
 _DOWN = math.pi / 2  # about Y, for a limb that lies along X
@@ -82,6 +82,7 @@ def build() -> Demo:
     present(scene.eevee).use_raytracing = scene.render.use_motion_blur = True
     scene.render.motion_blur_shutter = 0.25
     _street(scene)
+    add_mirror_probe(scene, (15, 0, 0.002), 25)
     add_moon(scene, (-4, -5, 7), 0.25)
     profile = [(0, -0.1), (0.014, -0.1), (0.02, 0.4), (0, 0.4)]
     ash = mottled("Handle", ((0.08, 0.045, 0.02), (0.2, 0.12, 0.06)), (6, 90, 90), 0.002)
@@ -93,7 +94,7 @@ def build() -> Demo:
     animate(scene, camera, "location", 0, 0.7 + (_SPEED - 0.06) * seconds_of(scene))
     settings: dict[str, object] = {
         "detail": 0, "fuel": 60, "speed_sideways": 90, "speed_down": 90, "burn_away": 0, "deformation_max": 0,
-        "flame_template": "torch", "flame_size": 4, "base_colour": (0.3, 0.25, 0.2), "smoke": 1.0, "embers": 4,
+        "flame_template": "torch", "flame_size": 3.5, "base_colour": (0.3, 0.25, 0.2), "smoke": 1.0, "embers": 4,
         "light": 3,
     }  # fmt: skip
     return Demo(scene, {"fabric": [head]}, {head: settings}, [((0.6, -0.3, 2.2), -200)], 1)

@@ -87,3 +87,9 @@ def animate(scene: bpy.types.Scene, obj: bpy.types.Object, path: str, index: int
     obj.keyframe_insert(path, index=index, frame=0)
     fill_curve(present(compat.find_curve(obj, path, index)), seconds_of(scene) * scene.render.fps, values)
     getattr(obj, path)[index] = values[scene.frame_start]
+
+
+def add_mirror_probe(scene: bpy.types.Scene, middle: Triple, reach: float) -> None:
+    """For a level floor. Without one, EEVEE reflects only what is opaque."""
+    probe = add(scene, "Floor Reflection", bpy.data.lightprobes.new("Floor Reflection", "PLANE"), middle)
+    probe.scale, probe.hide_select = (reach, reach, reach), True
