@@ -1,5 +1,6 @@
 """Fixtures for every test. Nothing here touches the real user folder."""
 
+import atexit
 import importlib
 import os
 import shutil
@@ -49,6 +50,13 @@ def pytest_collection_modifyitems(config, items):
 
 def pytest_unconfigure():
     shutil.rmtree(HOME, ignore_errors=True)
+
+
+def pytest_sessionfinish(exitstatus):
+    """The bpy 4.5 wheel at times hangs as it shuts down, so the process ends before that."""
+    if sys.modules["bpy"]:
+        atexit.register(os._exit, int(exitstatus))
+        atexit.register(sys.stdout.flush)
 
 
 @pytest.fixture(scope="session")

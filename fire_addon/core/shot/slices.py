@@ -10,12 +10,12 @@ from ..sparse import BRICK
 from .halves import halves
 from .leaves import Leaves, distinct, pooled
 from .lighting import Lighting
-from .model import MOST_SLICES, Layer
+from .model import Layer
 from .response import respond
 from .shadows import CELL, islands
 
-_SMOKE_SLICES = 3  # along each axis. Fires far apart share the slices, and the smallest may go without.
-_FLAME_SLICES = MOST_SLICES // 3 - _SMOKE_SLICES
+# Along each axis; every glossy ray pays for each. Fires far apart share them, and the smallest may go without.
+_FLAME_SLICES, _SMOKE_SLICES = 4, 2
 _MARGIN = 2
 
 
