@@ -1,5 +1,9 @@
 """Flames and lamps keep their identity, and belong to their object."""
 
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -18,6 +22,7 @@ from support.burning import (
     select,
     solve,
 )
+from support.places import ROOT
 from support.rendering import add_camera, render, set_background
 
 bpy = pytest.importorskip("bpy", reason="bpy has wheels for Python 3.11 and 3.13 only")
@@ -153,6 +158,27 @@ def test_flames_and_lamps_leave_the_viewport_with_their_object(scene, cube):
             assert [part.visible_get() for part in everything] == [not is_hidden] * 4
 
 
+def test_lamps_follow_their_object_out_of_the_scene_and_no_freed_memory_is_read(scene, cube, tmp_path):
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "burning.blend"))
+    script = """if True:
+        import os, sys, bpy, fire_addon
+        fire_addon.register()
+        bpy.ops.wm.open_mainfile(filepath=sys.argv[1])
+        here, away = bpy.data.collections["Asset"], bpy.data.collections.new("Away")
+        away.use_fake_user = True
+        bpy.context.view_layer.update()
+        for obj in [obj for obj in here.objects if obj.type == "MESH"]:
+            here.objects.unlink(obj)
+            away.objects.link(obj)
+        bpy.context.view_layer.update()
+        os._exit(sum(obj.type == "LIGHT" for obj in away.objects))
+    """
+    # glibc then overwrites all that is freed, so a stale pointer crashes every time.
+    poisoned = os.environ | {"MALLOC_PERTURB_": "165", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
+    run = subprocess.run([sys.executable, "-c", script, bpy.data.filepath], cwd=ROOT, env=poisoned, timeout=200)
+    assert run.returncode == len(parts(cube, "LIGHT")) > 0
+
+
 def test_lamps_ride_with_their_object_before_the_next_solve(scene, cube):
     cube.rotation_euler.z, cube.scale = 1, (1, 2, -1)
     solve()
@@ -252,13 +278,12 @@ def test_a_library_override_is_edited_solved_and_saved(scene, cube, tmp_path, wh
     scene = bpy.context.scene
     with bpy.data.libraries.load(str(library), link=True) as (_, loaded):
         loaded.collections, loaded.objects = (["Asset"], []) if whole else ([], ["Cube"])
-    if whole:
-        loaded.collections[0].override_hierarchy_create(scene, bpy.context.view_layer, do_fully_editable=True)
-    else:
-        scene.collection.objects.link(linked := loaded.objects[0])
-        linked.override_hierarchy_create(scene, bpy.context.view_layer, do_fully_editable=True)
-        if linked in scene.collection.objects.values():
-            scene.collection.objects.unlink(linked)
+    [linked] = loaded.collections + loaded.objects
+    held = scene.collection.children if whole else scene.collection.objects
+    held.link(linked)
+    linked.override_hierarchy_create(scene, bpy.context.view_layer, do_fully_editable=True)
+    if linked in held.values():
+        held.unlink(linked)
     obj = bpy.data.objects["Cube", None]
     assert all(obj.fire.is_property_overridable_library(key) for key in ("smoke", "spread_mode", "fuel_group"))
     assert np.allclose(facing_flames(len(first[2])), first[2], atol=1e-4)

@@ -49,12 +49,13 @@ def _leader_of(obj: bpy.types.Object) -> bpy.types.Object | None:
 
 def hide_with_leaders(layer: bpy.types.ViewLayer) -> None:
     """What the drivers miss: the Outliner's eye, and a leader that is disabled by hand and so no longer evaluated."""
-    for obj in layer.objects:
+    for obj in layer.objects.values():  # A list, since asking what is hidden may rebuild the layer.
         if obj and not obj.library and (leader := _leader_of(obj)):
             if obj.hide_viewport != leader.hide_viewport:
                 obj.hide_viewport = leader.hide_viewport
             hidden_in = set(obj.get(_HIDDEN_IN, ()))
-            if (is_hidden := leader.hide_get(view_layer=layer)) != (layer.name in hidden_in):
+            is_hidden = leader.hide_get(view_layer=layer)
+            if is_hidden != (layer.name in hidden_in) and obj in layer.objects.values():
                 obj.hide_set(is_hidden, view_layer=layer)
                 obj[_HIDDEN_IN] = dict.fromkeys(hidden_in ^ {layer.name}, True)
 
