@@ -9,11 +9,12 @@ import statistics
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any
 
 import bpy
 
 import fire_addon
+from fire_addon.scene.access import scene_of
+from fire_addon.scene.simulation.properties import simulation_of
 
 from .burning import MISSED, best, show
 
@@ -27,24 +28,26 @@ def main() -> None:
     parser.add_argument("--turns", type=int, default=3)
     parser.add_argument("--volume", action="store_true", help="also time the Volume display, which takes minutes")
     arguments = parser.parse_args()
-    ops: Any = bpy.ops
+    operators = bpy.ops.fire  # type: ignore[attr-defined]
     with tempfile.TemporaryDirectory() as folder:
         os.environ.setdefault("FIRE_ADDON_HOME", str(Path(folder, "user")))
         fire_addon.register()
         if arguments.blend:
-            ops.wm.open_mainfile(filepath=arguments.blend)
+            bpy.ops.wm.open_mainfile(filepath=arguments.blend)
         else:
-            ops.fire.add_demo_scene(demo="TABLE")
-        scene: Any = bpy.context.scene
+            operators.add_demo_scene(demo="TABLE")
+        scene = scene_of(bpy.context)
         if not arguments.blend:
             scene.render.resolution_x, scene.render.resolution_y, scene.render.resolution_percentage = 640, 360, 100
             scene.frame_set(FRAME)
-            ops.fire.simulate(directory=str(Path(folder, "fire")), frame_start=FRAME, frame_end=FRAME)
-        scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", arguments.samples, False
+            operators.simulate(directory=str(Path(folder, "fire")), frame_start=FRAME, frame_end=FRAME)
+        scene.render.engine = "CYCLES"  # type: ignore[assignment]
+        cycles = scene.cycles  # type: ignore[attr-defined]
+        cycles.samples, cycles.use_denoising = arguments.samples, False
         times: dict[str, list[float]] = {mode: [] for mode in ["CARDS", "CAMERA"] + ["VOLUME"] * arguments.volume}
         for mode in [*times] * arguments.turns:
-            scene.fire.simulation.display = mode
-            times[mode].append(best(ops.render.render, 1))
+            simulation_of(scene).display = mode
+            times[mode].append(best(bpy.ops.render.render, 1))
         fire_addon.unregister()
     for mode, seconds in times.items():
         show(f"{mode.title()} at {arguments.samples} samples (CPU)", statistics.median(seconds), "s")

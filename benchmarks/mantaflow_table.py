@@ -5,22 +5,21 @@ Cells are 16 mm and its noise has 4 mm voxels. It crashes in the bpy wheels, so 
 
 import sys
 import time
-from typing import Any
+from typing import cast
 
 import bpy
 
-blender: Any = bpy
 frames, folder = int(sys.argv[-2]), sys.argv[-1]
-blender.ops.wm.read_homefile(use_empty=True)
-blender.ops.mesh.primitive_cube_add(size=1, location=(0, 0, 0.73), scale=(1.0, 0.6, 0.04))
-blender.ops.object.quick_smoke(style="FIRE")
-box = blender.context.object
+bpy.ops.wm.read_homefile(use_empty=True)
+bpy.ops.mesh.primitive_cube_add(size=1, location=(0, 0, 0.73), scale=(1.0, 0.6, 0.04))
+bpy.ops.object.quick_smoke(style="FIRE")
+box = cast(bpy.types.Object, bpy.context.object)
 box.location, box.dimensions = (0, 0, 1.5), (2.1, 1.28, 2.3)
-domain = box.modifiers["Fluid"].domain_settings
+domain = cast(bpy.types.FluidDomainSettings, cast(bpy.types.FluidModifier, box.modifiers["Fluid"]).domain_settings)
 domain.resolution_max, domain.use_adaptive_domain = 144, True
 domain.use_noise, domain.noise_scale = True, 4
 domain.cache_directory, domain.cache_type, domain.cache_frame_end = folder, "ALL", frames
 start = time.process_time()
-blender.ops.fluid.bake_all()
+bpy.ops.fluid.bake_all()
 print(f"Processor seconds: {time.process_time() - start}")
-blender.ops.wm.save_as_mainfile(filepath=f"{folder}/table.blend")
+bpy.ops.wm.save_as_mainfile(filepath=f"{folder}/table.blend")
