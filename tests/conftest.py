@@ -32,20 +32,20 @@ settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--first-cases", action="store_true", help="run only the first case of each parametrized test")
+    parser.addoption("--first-cases", action="store_true", help="run only the first case of each test that uses bpy")
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
-    if config.getoption("--first-cases"):
-        firsts = {}
-        for item in items:
-            firsts.setdefault((item.path, item.originalname), item)
-        config.hook.pytest_deselected(items=[item for item in items if item not in firsts.values()])
-        items[:] = firsts.values()
+    firsts, later = {}, set()
     for item in items:
         if "addon" in item.fixturenames:
             item.add_marker("blender")
+        if item.get_closest_marker("blender") and firsts.setdefault((item.path, item.originalname), item) is not item:
+            later.add(item)
+    if config.getoption("--first-cases"):
+        config.hook.pytest_deselected(items=list(later))
+        items[:] = [item for item in items if item not in later]
 
 
 def pytest_unconfigure():
