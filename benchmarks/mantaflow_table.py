@@ -3,8 +3,10 @@
 Cells are 16 mm and its noise has 4 mm voxels. It crashes in the bpy wheels, so it needs a real Blender.
 """
 
+import json
 import sys
 import time
+from pathlib import Path
 from typing import cast
 
 import bpy
@@ -22,4 +24,9 @@ domain.cache_directory, domain.cache_type, domain.cache_frame_end = folder, "ALL
 start = time.process_time()
 bpy.ops.fluid.bake_all()
 print(f"Processor seconds: {time.process_time() - start}")
-bpy.ops.wm.save_as_mainfile(filepath=f"{folder}/table.blend")
+
+# Its files do not say where the adaptive domain stands, which a picture of them needs.
+cast(bpy.types.Scene, bpy.context.scene).frame_set(frames)
+adapted = cast(bpy.types.Object, box.evaluated_get(bpy.context.evaluated_depsgraph_get()))
+corners = [adapted.matrix_world @ vertex.co for vertex in cast(bpy.types.Mesh, adapted.data).vertices]
+Path(folder, "corner.json").write_text(json.dumps([min(corner[axis] for corner in corners) for axis in range(3)]))
