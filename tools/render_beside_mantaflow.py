@@ -19,7 +19,7 @@ sys.path.insert(0, str(ROOT))
 import fire_addon  # noqa: E402
 from fire_addon.files.simulation.folder import simulations  # noqa: E402
 from fire_addon.nodes.builder import Nodes  # noqa: E402
-from fire_addon.nodes.sockets import set_default  # noqa: E402
+from fire_addon.nodes.sockets import Value, set_default  # noqa: E402
 from fire_addon.scene import compat  # noqa: E402
 from fire_addon.scene.access import present, scene_of  # noqa: E402
 from fire_addon.scene.simulation.display import make_display, show  # noqa: E402
@@ -59,7 +59,7 @@ def add_mantaflow(folder: Path, frame: int) -> None:
     nodes.tree.nodes.clear()
     flame, smoke = (nodes.attribute(f"{name}_noise") for name in ("flame", "density"))
     kelvin = (flame > 0.01) * (COOLEST + flame * (HOTTEST - COOLEST))
-    inputs = {"Density": smoke * 5, "Blackbody Intensity": 1.0, "Temperature": kelvin}
+    inputs: dict[str, Value] = {"Density": smoke * 5, "Blackbody Intensity": 1.0, "Temperature": kelvin}
     nodes.node("ShaderNodeOutputMaterial", Volume=nodes.node("ShaderNodeVolumePrincipled", **inputs))
 
 
