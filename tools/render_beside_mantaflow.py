@@ -12,6 +12,7 @@ from typing import cast
 
 import bpy
 from PIL import Image, ImageDraw, ImageFont
+from render_simulation import side_by_side
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT))
@@ -87,10 +88,7 @@ def main() -> None:
     show(scene, simulation, "CAMERA")
     ours = shoot(scene, folder, "Fire")
     fire_addon.unregister()
-    both = Image.new("RGB", (2 * ours.width, ours.height))
-    both.paste(theirs)
-    both.paste(ours, (ours.width, 0))
-    both.save(arguments.out, quality=85, optimize=True)
+    side_by_side((theirs, ours)).save(arguments.out, quality=85, optimize=True)
 
 
 if __name__ == "__main__":
