@@ -1,22 +1,22 @@
 """Evaluates objects at other frames, and leaves the user's scene as it was."""
 
 import contextlib
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import cast
 
 import bpy
 
 from ...nodes.burn_surface import burn_surface
 from .. import compat
-from ..access import copy_of, evaluated, mesh_of, present
+from ..access import evaluated, present
 from ..modifiers import modifier_of, update_inputs
 from ..stamps import unstamp
 from ..timeline import remapping
 from ..unkeyed import keeping_unkeyed_edits
+from .bare_copies import NO_BURN, BareCopies
 from .burnable import own_modifiers
 from .members import surface_of
 from .motion_sources import has_keyed_visibility, targets_of
-from .properties import forget_fire
 
 _NAME = ".Fire Sampling"
 _BRUSH_MODES = {"SCULPT", "VERTEX_PAINT", "WEIGHT_PAINT", "TEXTURE_PAINT"}
@@ -60,7 +60,7 @@ class Sampler:
         subject = self.subject(obj)
         modifier, inputs = present(modifier_of(subject, burn_surface)), {"Solving": True, **inputs}
         self._restore.callback(update_inputs, modifier, {key: compat.modifier_input(modifier, key) for key in inputs})
-        update_inputs(modifier, inputs)
+        update_inputs(modifier, inputs | NO_BURN if obj in self._subjects else inputs)
         stack = list(subject.modifiers)
         self.show_as_in_render(stack[: stack.index(modifier)] if as_in_render else ())
         for item in stack[stack.index(modifier) :]:
@@ -81,14 +81,10 @@ def differs_in_render(scene: bpy.types.Scene, obj: bpy.types.Object) -> bool:
     )
 
 
-def _shown_copy(obj: bpy.types.Object) -> bpy.types.Object:
-    copy = copy_of(surface_of(obj))
+def _shown_copy(obj: bpy.types.Object, copies: BareCopies) -> bpy.types.Object:
+    copy = copies.whole(surface_of(obj))
     if surface_of(obj) != obj:
         unstamp(copy)
-    # A change to an object has Blender evaluate all that share its mesh. The arrays are shared.
-    if copy.type == "MESH":
-        copy.data = copy_of(mesh_of(copy))
-    forget_fire(copy)  # or its flames and lamps would come along
     copy.hide_viewport = False
     if has_keyed_visibility(copy):  # A driver overrules keys.
         copy.driver_remove("hide_viewport")
@@ -96,15 +92,11 @@ def _shown_copy(obj: bpy.types.Object) -> bpy.types.Object:
     return copy
 
 
-def _stand_in(obj: bpy.types.Object) -> bpy.types.Object:
+def _stand_in(obj: bpy.types.Object, copies: BareCopies) -> bpy.types.Object:
     """A constraint, unlike a parent, does not make Blender evaluate the object's mesh."""
-    empty = bpy.data.objects.new(_NAME, None)
-    cast(bpy.types.CopyTransformsConstraint, empty.constraints.new("COPY_TRANSFORMS")).target = obj
+    copies.made.append(empty := bpy.data.objects.new(_NAME, None))
+    cast(bpy.types.CopyTransformsConstraint, empty.constraints.new("COPY_TRANSFORMS")).target = copies.posed(obj)
     return empty
-
-
-def _remove(scratch: bpy.types.Scene, subjects: Collection[bpy.types.Object]) -> None:
-    bpy.data.batch_remove([scratch, *subjects, *(mesh_of(obj) for obj in subjects if obj.type == "MESH")])
 
 
 @contextlib.contextmanager
@@ -116,9 +108,9 @@ def scratch_scene(
     The scratch depsgraph is never made the active one, so it writes nothing back to the user's data.
     """
     with contextlib.ExitStack() as restore:
-        scratch = bpy.data.scenes.new(_NAME)
+        scratch, copies = bpy.data.scenes.new(_NAME), BareCopies()
         subjects: dict[bpy.types.Object, bpy.types.Object] = {}
-        restore.callback(lambda: _remove(scratch, subjects.values()))
+        restore.callback(lambda: bpy.data.batch_remove([scratch, *copies.made]))
         scratch.frame_start, scratch.frame_end, scratch.camera = scene.frame_start, scene.frame_end, scene.camera
         for name in "fps", "fps_base", "use_simplify", "simplify_subdivision":
             if getattr(scratch.render, name) != getattr(scene.render, name):
@@ -126,7 +118,7 @@ def scratch_scene(
         scratch.frame_set(scene.frame_current)  # This makes its depsgraph, and is all that frame handlers see.
         depsgraph = present(scratch.view_layers[0].depsgraph)
         for obj in dict.fromkeys((*whole, *placed)):
-            subjects[obj] = _shown_copy(obj) if obj in whole else _stand_in(obj)
+            subjects[obj] = _shown_copy(obj, copies) if obj in whole else _stand_in(obj, copies)
             scratch.collection.objects.link(subjects[obj])
 
         def set_frame(frame: float) -> None:
