@@ -11,6 +11,7 @@ from bpy.types import Node, NodeTree, NodeTreeInterfaceSocket
 from .batching import batched
 from .interfaces import Side, fill_new_inputs, new_socket, sockets_of
 from .layout import arrange
+from .sharing import sharing_nodes
 from .sockets import FinalKind, Socket, Value, add_node, feed, group_of, is_vector, set_default
 
 _NAME, _REVISION, _VARIANT = "fire_group", "fire_revision", "fire_variant"
@@ -158,7 +159,7 @@ class Recipe:
 
     def rebuild(self, tree: NodeTree) -> None:
         known = {item.identifier for item in sockets_of(tree)}
-        with batched(tree):
+        with batched(tree), sharing_nodes(tree):
             self.build(Group(tree))
         if known:
             fill_new_inputs(tree, known)

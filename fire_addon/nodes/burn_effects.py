@@ -3,11 +3,11 @@
 from ..settings.materials import NEVER
 from . import burn_tables as tables
 from .builder import Group, geometry_group
-from .burn_instances import FireInputs, emitter, flames_group, haze_group, keep, use_on
-from .burn_plume import embers_group, smoke_group, steam_group
+from .burn_instances import DOUSING_FRAMES, FireInputs, emitter, emitter_times, flames_group, haze_group, keep, use_on
+from .burn_plume import LONGEST_SECONDS, SMOKE_LINGERS, embers_group, smoke_group, steam_group
 from .burn_spares import INSTANCED
 from .burn_tables import has_column, lookup
-from .fields import VECTOR, managed, named, point_count, sample, store, switch
+from .fields import VECTOR, if_any, managed, named, point_count, sample, store, switch
 from .instance_fronts import solved_surface
 from .layer_quads import has_layout
 from .sockets import Socket
@@ -54,7 +54,17 @@ def _statistic(g: Group, points: Socket, value: Socket, data_type: str = "FLOAT"
     return g.node("GeometryNodeAttributeStatistic", points, Attribute=value, data_type=data_type)
 
 
-@geometry_group("Fire Effects", revision=9)
+def _is_active(g: Group, table: Socket, is_emitter: Socket, cooling: Socket, rate: Socket) -> Socket:
+    """Whether anything can show at this frame. It takes few nodes, since a set has many objects that are not burning."""
+    frame, (birth, death, doused) = g.node("GeometryNodeInputSceneTime")["Frame"], emitter_times(g)
+    end = (death - birth).math("MULTIPLY_ADD", SMOKE_LINGERS, death + cooling)
+    end = switch(g, "FLOAT", doused["Exists"], end, end.at_most(doused))
+    span = g.node("GeometryNodeAttributeStatistic", table, is_emitter, g.combine(-birth, end), data_type=VECTOR)["Max"]
+    lasts = switch(g, "FLOAT", has_column(g, table, tables.CLOCK), rate * LONGEST_SECONDS + DOUSING_FRAMES * 3, NEVER)
+    return (frame > -span.x) * (frame < span.y + lasts)
+
+
+@geometry_group("Fire Effects", revision=10)
 def burn_effects(g: Group) -> None:
     """The flames, smoke, embers and heat haze of one burnable object. Its settings are in the sidebar's Fire tab."""
     table = g.input("Geometry", "Geometry", "The emitters, and their tables over time")
@@ -86,12 +96,12 @@ def burn_effects(g: Group) -> None:
     plumes = managed(g, "Float", "Plumes", "How many columns of smoke the fire is wide enough for", 1)
 
     frame = g.node("GeometryNodeInputSceneTime")["Frame"]
-    birth, death = named(g, emitter("birth")), named(g, emitter("death"))
-    emitters = keep(g, g.node("GeometryNodeSetID", table), (abs(birth) + abs(death) > 0) * (birth < NEVER / 2))
+    (birth, death, doused), stored = emitter_times(g), table
+    is_emitter = (abs(birth) + abs(death) > 0) * (birth < NEVER / 2)
+    emitters = keep(g, g.node("GeometryNodeSetID", table), is_emitter)
     table = _brought_in_line(g, table, tables.FLAME, g.combine(*look))
     table = _brought_in_line(g, table, tables.GIVEN, g.combine(smoke, embers, -1))
     most = _statistic(g, table, named(g, tables.GIVEN.name, VECTOR), VECTOR)["Max"] * is_combustible
-    doused = named(g, emitter("doused"))
     emitters = store(g, emitters, emitter("doused"), switch(g, "FLOAT", doused["Exists"], NEVER, doused))
 
     in_viewport, position = g.node("GeometryNodeIsViewport"), g.node("GeometryNodeInputPosition")
@@ -135,4 +145,6 @@ def burn_effects(g: Group) -> None:
     scattered = g.node("GeometryNodeAttributeDomainSize", surface, component="INSTANCES")
     is_there = (point_count(g, surface) + scattered) * point_count(g, emitters) > 0
     effects = switch(g, "GEOMETRY", is_there, None, effects)
-    g.output("Geometry", "The instances at the current frame", switch(g, "GEOMETRY", _is_simulated(g), effects, None))
+    effects = switch(g, "GEOMETRY", _is_simulated(g), effects, None)
+    effects = switch(g, "GEOMETRY", _is_active(g, stored, is_emitter, cooling, fire.rate), None, effects)
+    g.output("Geometry", "The instances at the current frame", if_any(g, stored, effects))

@@ -7,7 +7,7 @@ from . import burn_tables as tables
 from .builder import Group, Recipe, geometry_group
 from .burn_spares import effect_spares, needs_spares
 from .burn_tables import lookup
-from .fields import VECTOR, named, point_count, sample, store, switch
+from .fields import VECTOR, if_any, named, point_count, sample, store, switch
 from .sockets import Socket, Value
 from .soft_particle import marked_see_through
 from .view_ray import view_ray
@@ -29,6 +29,10 @@ _WARMING_FRAMES = 24  # of the haze over a flame that never dies
 
 def emitter(name: str) -> str:
     return f"fire_emitter_{name}"
+
+
+def emitter_times(g: Group) -> list[Socket]:
+    return [named(g, emitter(name)) for name in ("birth", "death", "doused")]
 
 
 class FireInputs(NamedTuple):
@@ -161,7 +165,7 @@ def _styled(g: Group, fire: FireInputs, flames: Socket, frame: Socket, brightnes
     return switch(g, "GEOMETRY", palette.x > 0, flames, coloured)
 
 
-@geometry_group("Fire Effects Flames", revision=4)
+@geometry_group("Fire Effects Flames", revision=5)
 def flames_group(g: Group) -> None:
     """A flame on every emitter that is alight."""
     fire, card = fire_inputs(g), g.input("Geometry", "Card", "What each flame is a copy of")
@@ -173,8 +177,8 @@ def flames_group(g: Group) -> None:
     look = lookup(g, fire.table, tables.FLAME, frame)
     typical, tallness = fire.height * look.x, look.y
     is_alight = (frame > birth) * (frame < death.at_most(doused + DOUSING_FRAMES)) * (birth < doused)
-    points = keep(g, fire.points, is_alight * (rank < fire.share) * (look.x * tallness > 0))
-    points = _styled(g, fire, points, frame, look.z)
+    alight = keep(g, fire.points, is_alight * (rank < fire.share) * (look.x * tallness > 0))
+    points = _styled(g, fire, alight, frame, look.z)
     chance = chances(g, g.node("GeometryNodeInputID"), fire.pattern)
     grown = (frame - birth).remap(0, ((death - birth) * 0.2).at_most(8)) ** 0.6
     left = frame.remap(birth, death, 1, 0).remap(0, 0.45, smooth=True)
@@ -229,7 +233,7 @@ def flames_group(g: Group) -> None:
     width = height * (chance.y * 0.3 + small * 0.1 + 0.9) * mirrored
     root = root + normal * (1, 1, 0) * (height * is_solid * 0.1)
     spares = needs_spares(g, fire.points), points, card, root, rise, width, height * tallness, 0.4
-    g.output("Geometry", "The instances", g.use(effect_spares, facing, *spares))
+    g.output("Geometry", "The instances", if_any(g, alight, g.use(effect_spares, facing, *spares)))
 
 
 @geometry_group("Fire Effects Haze", revision=4)
@@ -239,7 +243,7 @@ def haze_group(g: Group) -> None:
     minimum, maximum = (g.number(name, "The strength of the haze", 0, 0, 100) for name in ("Heat Min", "Heat Max"))
     cooling = g.number("Cooling Frames", "How long the haze outlasts the flames", 1, 0, 1e9)
     frame, position = g.node("GeometryNodeInputSceneTime")["Frame"], g.node("GeometryNodeInputPosition")
-    birth, death, doused = (named(g, emitter(name)) for name in ("birth", "death", "doused"))
+    birth, death, doused = emitter_times(g)
     warm = switch(g, "FLOAT", death > NEVER / 2, (birth * 3 + death) / 4, birth + _WARMING_FRAMES)
     heat = frame.remap(birth, warm) * (frame - death).remap(0, cooling, 1, 0)
     heat = heat * (frame - doused).remap(0, DOUSING_FRAMES * 3, 1, 0) * (birth < doused)

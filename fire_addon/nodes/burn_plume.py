@@ -12,13 +12,14 @@ from .burn_instances import (
     chances,
     discs,
     emitter,
+    emitter_times,
     fire_inputs,
     frame_at,
     has_endless,
     keep,
 )
 from .burn_tables import lookup
-from .fields import VECTOR, named, store, switch
+from .fields import VECTOR, if_any, named, store, switch
 from .sockets import Socket
 
 STEAM = "fire_steam"  # 1 on a puff of steam
@@ -26,6 +27,8 @@ SPARK_HEAD = 0.33  # how far up its card an ember is, from the middle. Its strea
 _PUFFS, _PUFF_SECONDS, _SMOKE_SOURCES, _SHIFTS = 4, 2.6, 3, 6
 _EMBER_SECONDS, _EMBERS_PER_SOURCE, _EMBER_SOURCES = 1.5, 5, 32
 _STEAM_PUFFS, _STEAM_SECONDS, _STEAM_SOURCES, _STEAMING_SECONDS = 5, 2.0, 10, 2.0
+SMOKE_LINGERS = 0.25  # how much longer than its flame an emitter smokes
+LONGEST_SECONDS = _STEAMING_SECONDS + 1.25 * max(_STEAM_SECONDS, _PUFF_SECONDS)  # that anything outlasts its emitter
 _THROWN_AT = "fire_thrown_at"
 _ASKEW = (0.001, 0.002, 0)  # so that a card seen from straight above still has an up
 
@@ -41,7 +44,7 @@ def _thrown(
     g: Group, fire: FireInputs, sources: Socket | float, each: int, seconds: float, lingers: float
 ) -> _Particles:
     """Those that the emitters throw over and over."""
-    (birth, death, doused), rank = _times(g), named(g, emitter("rank"))
+    (birth, death, doused), rank = emitter_times(g), named(g, emitter("rank"))
     copies = g.node("GeometryNodeDuplicateElements", fire.points, rank < sources * fire.share / fire.crowd, each)
     number, copy = rank * 997, copies["Duplicate Index"]
     own = chances(g, number, 1, fire.pattern)
@@ -52,10 +55,6 @@ def _thrown(
     thrown_at = named(g, _THROWN_AT)
     points = keep(g, points, (thrown_at > birth) * (thrown_at < doused.at_most(death + (death - birth) * lingers)))
     return _Particles(points, age, chances(g, number, cycle.floor(), copy), thrown_at)
-
-
-def _times(g: Group) -> list[Socket]:
-    return [named(g, emitter(name)) for name in ("birth", "death", "doused")]
 
 
 def _plumes(g: Group) -> Socket:
@@ -88,7 +87,9 @@ def _look_then(g: Group, fire: FireInputs, thrown_at: Socket) -> tuple[Socket, S
 def _puffs(g: Group, fire: FireInputs, sources: Socket) -> _Particles:
     """Emitters without end take turns, or the same few would smoke for ever. Motion calls more in, to fill a trail."""
     is_endless, moves = named(g, emitter("death")) > NEVER / 2, tables.has_column(g, fire.table, tables.PATH[0])
-    puffs = _thrown(g, fire, sources * (is_endless.at_least(moves) * (_SHIFTS - 1) + 1), _PUFFS, _PUFF_SECONDS, 0.25)
+    puffs = _thrown(
+        g, fire, sources * (is_endless.at_least(moves) * (_SHIFTS - 1) + 1), _PUFFS, _PUFF_SECONDS, SMOKE_LINGERS
+    )
     shift = named(g, emitter("rank")) * fire.crowd / (sources * fire.share)
     # With fewer emitters than the shifts have room for, each works more often.
     shift = g.mix(is_endless, shift, puffs.chance.z * (fire.crowd / sources).clamp(1, _SHIFTS))
@@ -97,15 +98,15 @@ def _puffs(g: Group, fire: FireInputs, sources: Socket) -> _Particles:
     return puffs._replace(points=switch(g, "GEOMETRY", moves + has_endless(g, fire), puffs.points, on_duty))
 
 
-@geometry_group("Fire Effects Smoke", revision=6)
+@geometry_group("Fire Effects Smoke", revision=7)
 def smoke_group(g: Group) -> None:
     """Puffs that rise, widen and thin out."""
     fire, material = fire_inputs(g), g.input("Material", "Material", "The puffs' material")
     amount = g.number("Amount", "Scales the thickness that the table holds", 1, 0, 100)
     colour = g.colour("Color", "The smoke's colour, where the table holds none")
-    points, age, chance, thrown_at = _puffs(g, fire, _plumes(g) * _SMOKE_SOURCES)
+    thrown, age, chance, thrown_at = _puffs(g, fire, _plumes(g) * _SMOKE_SOURCES)
     (flame, given, size), up = _look_then(g, fire, thrown_at), _mean_up(g, fire, thrown_at)
-    points, amount = keep(g, points, given.x > 0), amount * given.x
+    points, amount = keep(g, thrown, given.x > 0), amount * given.x
     height = (named(g, emitter("height")) * flame.x + size) * 0.5
     drift = up * (age * 3.0 + flame.y * 0.85) + (chance - 0.5) * (0.6, 0.6, 0.3) * age
     middle = _origin(g, fire, thrown_at) + drift * height
@@ -119,7 +120,7 @@ def smoke_group(g: Group) -> None:
     points = store(g, points, TINT, colour, "FLOAT_COLOR")
     width = height * (age * 1.7 + 0.7)
     puffs = discs(g, fire, points, material, middle, up + _ASKEW, width, width * 1.45, shift)
-    g.output("Geometry", "The instances", puffs)
+    g.output("Geometry", "The instances", if_any(g, thrown, puffs))
 
 
 @geometry_group("Fire Effects Steam", revision=5)
@@ -127,7 +128,7 @@ def steam_group(g: Group) -> None:
     """A burst of steam where an extinguisher meets a hot surface, and then thinner wisps."""
     fire, material = fire_inputs(g), g.input("Material", "Material", "The puffs' material")
     cooling = g.number("Cooling Frames", "How long the surface stays hot after its flames", 1, 0, 1e9)
-    frame, (birth, death, doused) = g.node("GeometryNodeInputSceneTime")["Frame"], _times(g)
+    frame, (birth, death, doused) = g.node("GeometryNodeInputSceneTime")["Frame"], emitter_times(g)
     rank = named(g, emitter("rank"))
     is_hot = (birth < doused) * (doused < death + cooling) * (doused < frame)
     chosen = is_hot * (rank < _plumes(g) * _STEAM_SOURCES * fire.share.at_least(0.5) / fire.crowd) * (fire.share > 0)
@@ -152,14 +153,14 @@ def steam_group(g: Group) -> None:
     g.output("Geometry", "The instances", discs(g, fire, points, material, middle, up + _ASKEW, width, width * 1.15))
 
 
-@geometry_group("Fire Effects Embers", revision=6)
+@geometry_group("Fire Effects Embers", revision=7)
 def embers_group(g: Group) -> None:
     """Embers that swirl upward and cool."""
     fire, material = fire_inputs(g), g.input("Material", "Material", "The embers' material")
     amount = g.number("Amount", "The most embers that the table asks for", 1, 0, 100)
-    points, age, chance, thrown_at = _thrown(g, fire, amount * _EMBER_SOURCES, _EMBERS_PER_SOURCE, _EMBER_SECONDS, 0.1)
+    thrown, age, chance, thrown_at = _thrown(g, fire, amount * _EMBER_SOURCES, _EMBERS_PER_SOURCE, _EMBER_SECONDS, 0.1)
     (_, given, size), up = _look_then(g, fire, thrown_at), _mean_up(g, fire, thrown_at)
-    points = keep(g, points, named(g, emitter("rank")) < given.y * _EMBER_SOURCES * fire.share / fire.crowd)
+    points = keep(g, thrown, named(g, emitter("rank")) < given.y * _EMBER_SOURCES * fire.share / fire.crowd)
 
     def path(time: Socket) -> Socket:
         swirl = g.node("ShaderNodeTexNoise", Vector=chance * 40 + (0, 0, time * 1.6), Scale=1.0, Detail=1.0)["Color"]
@@ -176,4 +177,6 @@ def embers_group(g: Group) -> None:
     place = _origin(g, fire, thrown_at) + here * size - streak * SPARK_HEAD
     width = size * (bulk * 0.02 + 0.02) * spent.remap(0.6, 1, 1, 0.5)
     length = width * 0.6 + streak.math("LENGTH")
-    g.output("Geometry", "The instances", discs(g, fire, points, material, place, streak, width, length))
+    g.output(
+        "Geometry", "The instances", if_any(g, thrown, discs(g, fire, points, material, place, streak, width, length))
+    )

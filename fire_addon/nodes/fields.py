@@ -31,6 +31,11 @@ def point_count(g: Group, mesh: Socket) -> Socket:
     return g.node("GeometryNodeAttributeDomainSize", mesh)["Point Count"]
 
 
+def if_any(g: Group, points: Socket, made: Socket) -> Socket:
+    """Nothing more is evaluated where a mesh has no points to make it from."""
+    return switch(g, "GEOMETRY", point_count(g, points), None, made)
+
+
 def managed(g: Group, kind: str, name: str, tooltip: str, default: Value = None) -> Socket:
     """An input that the add-on sets, and so the modifier's panel does not show."""
     return g.input(kind, name, tooltip, default, hide_in_modifier=True)

@@ -1,6 +1,6 @@
 """Arithmetic on node sockets, so that a group reads like its formula."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Literal, TypeAlias, cast, overload
 
 import bpy
@@ -8,6 +8,7 @@ from bpy.types import Node, NodeSocket, NodeTree
 from mathutils import Color, Vector
 
 from . import batching
+from .sharing import shared
 
 # What an input or a node's property can take. None leaves it as it is.
 Value: TypeAlias = "Socket | float | str | bpy.types.ID | Vector | Color | Sequence[Value] | None"
@@ -70,6 +71,7 @@ class Socket:
         self._socket: NodeSocket | None = socket
         self.tree, self.type = tree_of(socket), str(socket.type)
         self._parts: Socket | None = None
+        self.identity: Hashable = node_of(socket).name, socket.identifier
 
     @property
     def socket(self) -> NodeSocket:
@@ -171,7 +173,7 @@ class _Math(Socket):
     """Most nodes are of this kind. Its sockets are known beforehand, so it can wait for its tree's batch."""
 
     def __init__(self, tree: NodeTree, operation: str, operands: Sequence[Value]) -> None:
-        self._socket, self._parts, self.tree = None, None, tree
+        self._socket, self._parts, self.tree, self.identity = None, None, tree, object()
         takes_vectors, gives_number = any(map(is_vector, operands)), operation in _VECTORS_TO_NUMBER
         self.type = "VECTOR" if takes_vectors and not gives_number else "VALUE"
 
@@ -185,8 +187,17 @@ class _Math(Socket):
         batching.change(tree, make)
 
 
+def _identity(value: Value) -> Hashable:
+    if isinstance(value, Socket):
+        return Socket, value.identity
+    return tuple(map(_identity, value)) if isinstance(value, tuple | list | Vector | Color) else cast(Hashable, value)
+
+
 def _math(anchor: Socket, operation: str, *operands: Value) -> Socket:
-    return _Math(anchor.tree, operation, operands)
+    tree = anchor.tree
+    return shared(
+        tree, "ShaderNodeMath", lambda: _identity((operation, operands)), lambda: _Math(tree, operation, operands)
+    )
 
 
 def feed(target: NodeSocket, value: Value) -> None:
@@ -216,6 +227,15 @@ def add_node(tree: NodeTree, kind: str, /, *positional: Value, **named: Value) -
     Lower-case keywords set the node's properties, first. Capitalised keywords and positional values feed inputs;
     None skips one.
     """
+    return shared(
+        tree,
+        kind,
+        lambda: _identity((positional, sorted(named.items()))),
+        lambda: _new_node(tree, kind, positional, named),
+    )
+
+
+def _new_node(tree: NodeTree, kind: str, positional: Sequence[Value], named: dict[str, Value]) -> Socket | Node:
     node = tree.nodes.new(kind)
     for key, value in named.items():
         if key[0].islower():

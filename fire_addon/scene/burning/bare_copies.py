@@ -35,7 +35,9 @@ def _brings_fire(obj: bpy.types.Object | None, seen: set[bpy.types.Object]) -> b
     if obj is None or obj in seen:
         return False
     seen.add(obj)
-    return has_fire(obj) or any(_brings_fire(item, seen) for item in (_parent_of(obj), *map(_target_of, obj.constraints)))
+    return has_fire(obj) or any(
+        _brings_fire(item, seen) for item in (_parent_of(obj), *map(_target_of, obj.constraints))
+    )
 
 
 class BareCopies:
