@@ -55,7 +55,7 @@ def _statistic(g: Group, points: Socket, value: Socket, data_type: str = "FLOAT"
 
 
 def _is_active(g: Group, table: Socket, is_emitter: Socket, cooling: Socket, rate: Socket) -> Socket:
-    """Whether anything can show at this frame. It takes few nodes, since a set has many objects that are not burning."""
+    """Whether anything can show at this frame. It takes few nodes, since much of a set is not burning."""
     frame, (birth, death, doused) = g.node("GeometryNodeInputSceneTime")["Frame"], emitter_times(g)
     end = (death - birth).math("MULTIPLY_ADD", SMOKE_LINGERS, death + cooling)
     end = switch(g, "FLOAT", doused["Exists"], end, end.at_most(doused))

@@ -29,8 +29,9 @@ class Instancing:
         # If there are suddenly far more than were solved, as in a render, a mesh for each would exhaust the memory.
         corners = corner_count(g, self._instances)
         is_few = (abs(way - FRONTS) < 0.5) * (instance_count(g, self._instances) < MOST_WITH_FRONTS * _GROWTH)
-        self.has_fronts = switch(g, "BOOLEAN", is_few, False, corners < solved_corners * _GROWTH + most_faces)
+        has_fronts = switch(g, "BOOLEAN", is_few, False, corners < solved_corners * _GROWTH + most_faces)
         self._burns = way > 0.5
+        self.has_fronts = switch(g, "BOOLEAN", self._burns, False, has_fronts)
         self._meshes = g.use(instances_to_mesh, self._instances, affordable(level, most_faces, corners))
         self.source = switch(g, "GEOMETRY", self._spares, given["Mesh"], None)
 
