@@ -1,4 +1,4 @@
-"""Whole bakes beside a reference solver: python -m benchmarks.flames [--reference volume_flame.py] [--scaling]
+"""Whole bakes: python -m benchmarks.flames [--scaling]
 
 Every figure is a fresh process, from its start to its end, with kernels cached: the best of a few runs.
 """
@@ -19,7 +19,6 @@ from fire_addon.worker.client import Worker
 from fire_addon.worker.requests import BakeFlames, DraftFlames
 
 ROOT = Path(__file__).resolve().parents[1]
-REFERENCE = ROOT.parent / "shared" / "reference" / "volume_flame.py"
 ENABLE = "import bpy, time, fire_addon; t = time.time(); fire_addon.register(); print('took', time.time() - t)"
 
 
@@ -69,11 +68,11 @@ def warm_bakes(scratch: Path, runs: int) -> np.ndarray:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--reference", type=Path, default=REFERENCE, help="the solver to compare with")
+    parser.add_argument("--reference", type=Path, help="a script to time too, which takes OUT.png [FRAMES]")
     parser.add_argument("--scaling", action="store_true", help="also one core, and ten times the frames and pixels")
     parser.add_argument("--runs", type=int, default=3)
     arguments = parser.parse_args()
-    if not arguments.reference.exists():
+    if arguments.reference and not arguments.reference.exists():
         parser.error(f"{arguments.reference} is missing")
     with tempfile.TemporaryDirectory() as folder:
         os.environ["NUMBA_CACHE_DIR"] = folder
@@ -95,14 +94,14 @@ def main() -> None:
 
         for name in "campfire", "classic", "automaton":
             print(f"first use of {name}, compiling: {measure(bake(name, '--frames', '1', '--size', '16'), 1)[0]:.1f} s")
-        reference = [str(arguments.reference), f"{folder}/reference.png"]
-        measure([*reference, "4"], 1)
-        theirs, memory = measure(reference, min(2, arguments.runs))
-        print(f"reference: {theirs:.2f} s, {memory:.0f} MB")
+        if arguments.reference:
+            reference = [str(arguments.reference), f"{folder}/reference.png"]
+            measure([*reference, "4"], 1)
+            print("reference: {:.2f} s, {:.0f} MB".format(*measure(reference, min(2, arguments.runs))))
         usual = {}
         for name in "campfire", "classic", "automaton":
             usual[name], memory = measure(bake(name), arguments.runs)
-            print(f"{name}: {usual[name]:.2f} s, {theirs / usual[name]:.1f} times faster, {memory:.0f} MB")
+            print(f"{name}: {usual[name]:.2f} s, {memory:.0f} MB")
         drafts(Path(folder))
         as_installed = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": folder}
         for _ in range(2):  # The first run writes the bytecode.

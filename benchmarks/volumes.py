@@ -6,16 +6,13 @@ Whole commands with kernels cached, taking turns, since the machine's speed drif
 import argparse
 import contextlib
 import os
-import shutil
-import subprocess
 import tempfile
 from pathlib import Path
 
 import numpy as np
 
-from .flames import ROOT, measure
-
-FIRST_RELEASE = "2b045f9"
+from .earlier import FIRST_RELEASE, ROOT, unpacked
+from .flames import measure
 
 
 def main() -> None:
@@ -26,9 +23,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         os.environ |= {"FIRE_ADDON_HOME": str(folder / "user"), "PYTHONPATH": ""}
-        subprocess.run(["git", "archive", "--output", folder / "old.tar", arguments.commit], cwd=ROOT, check=True)
-        shutil.unpack_archive(folder / "old.tar", folder / "old")
-        bakes = {"earlier card": (folder / "old", []), "card": (ROOT, []), "volume": (ROOT, ["--volume"])}
+        earlier = unpacked(arguments.commit, folder)
+        bakes = {"earlier card": (earlier, []), "card": (ROOT, []), "volume": (ROOT, ["--volume"])}
 
         def bake(label: str) -> tuple[float, float]:
             tree, options = bakes[label]

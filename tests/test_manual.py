@@ -62,6 +62,11 @@ def test_the_settings_page_is_current():
     assert reference["PAGE"].read_text("utf-8") == reference["page"](), "run tools/make_reference.py"
 
 
+def test_the_operators_page_is_up_to_date(addon):
+    reference = runpy.run_path(str(ROOT / "tools" / "make_operator_reference.py"))
+    assert reference["PAGE"].read_text("utf-8") == reference["page"](), "run tools/make_operator_reference.py"
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_tool_and_benchmark_that_is_named_is_there(page):
     text = page.read_text("utf-8")

@@ -94,6 +94,7 @@ def burn_effects(g: Group) -> None:
     rate = managed(g, "Float", "Frame Rate", "The scene's frames a second", 24)
     gravity = managed(g, "Float", "Gravity", "In the scene's units", 9.81)
     plumes = managed(g, "Float", "Plumes", "How many columns of smoke the fire is wide enough for", 1)
+    is_quiet = managed(g, "Bool", "Quiet", "Leave smoke and embers out of a viewport that shows only a share", False)
 
     frame = g.node("GeometryNodeInputSceneTime")["Frame"]
     (birth, death, doused), stored = emitter_times(g), table
@@ -126,6 +127,7 @@ def burn_effects(g: Group) -> None:
 
     flames = use_on(g, flames_group, fire, Card=card["Geometry"], Solid=is_solid, Crossed=in_viewport, Gravity=gravity)
     is_doused, has_haze = _statistic(g, points, doused)["Min"] < frame, (fire.share > 0.99) * (minimum + maximum) > 0
+    most = switch(g, "VECTOR", is_quiet * (fire.share < 0.99), most, (0, 0, 0))
     optional = (
         (most.x > 0, use_on(g, smoke_group, fire, Material=materials[0], Color=smoke_colour, Plumes=plumes)),
         (most.y > 0, use_on(g, embers_group, fire, Material=materials[1], Amount=most.y)),

@@ -190,7 +190,8 @@ class _Math(Socket):
 def _identity(value: Value) -> Hashable:
     if isinstance(value, Socket):
         return Socket, value.identity
-    return tuple(map(_identity, value)) if isinstance(value, tuple | list | Vector | Color) else cast(Hashable, value)
+    is_several = isinstance(value, tuple | list | Vector | Color)
+    return tuple(map(_identity, cast(Iterable[Value], value))) if is_several else cast(Hashable, value)
 
 
 def _math(anchor: Socket, operation: str, *operands: Value) -> Socket:

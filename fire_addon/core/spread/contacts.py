@@ -5,15 +5,21 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from ...settings.materials import GAP_SHARE, MaterialSettings
+from ..jit import kernel
 from .bridges import bridges_of
-from .motion import Track
+from .motion import Track, transformed
+from .nearest import dot, row
+from .recall import Recall
 
 # Each vertex is linked to this many other loose parts of its own object, nearest first.
 _NEAREST_PARTS = 4
 # A pair in motion is compared at no more than so many frames, and so many of its vertices.
 _MOST_SAMPLES, _MOST_MOVING_VERTICES = 125, 500
+# Many such pairs share this many searches. Each sample takes other vertices, so fewer only delay a fire a little.
+_MOVING_SEARCHES, _FEWEST_MOVING_VERTICES = 500_000, 60
 _ROUNDING = 1.06  # A starting distance has two digits.
 Contact = tuple[np.ndarray, np.ndarray, float, float]
+Spell = tuple[int, float, float]  # a sample, and the frames from and until which it holds
 
 
 def _pairs(tracks: list[Track]) -> Iterator[tuple[int, int]]:
@@ -31,7 +37,7 @@ def _pairs(tracks: list[Track]) -> Iterator[tuple[int, int]]:
                 yield int(one), int(other)
 
 
-def _spells(one: Track, other: Track, margin: float) -> list[tuple[int, float, float]]:
+def _spells(one: Track, other: Track, margin: float) -> list[Spell]:
     """A sample for each stretch of frames in which the boxes overlap and the pair holds still."""
     if not (one.moves or other.moves):
         return [(0, -np.inf, np.inf)]
@@ -44,7 +50,7 @@ def _spells(one: Track, other: Track, margin: float) -> list[tuple[int, float, f
     edges = np.r_[-np.inf, frames[begins[1:]], np.inf]
     spells = [(int(begin), edges[index], edges[index + 1]) for index, begin in enumerate(begins) if near[begin]]
     stride = -(-len(spells) // _MOST_SAMPLES)
-    thinned: list[tuple[int, float, float]] = []
+    thinned: list[Spell] = []
     for index, (sample, opens, closes) in enumerate(spells):
         if index % stride and thinned[-1][2] == opens and closes - opens <= frames[1] - frames[0] + 1e-6:
             thinned[-1] = (*thinned[-1][:2], closes)
@@ -53,9 +59,21 @@ def _spells(one: Track, other: Track, margin: float) -> list[tuple[int, float, f
     return thinned
 
 
-def _thin(vertices: np.ndarray, sample: int, is_brief: bool) -> np.ndarray:
-    stride = -(-len(vertices) // _MOST_MOVING_VERTICES) if is_brief and len(vertices) else 1
+def _thin(vertices: np.ndarray, sample: int, most: int) -> np.ndarray:
+    stride = max(-(-len(vertices) // most), 1)
     return vertices[sample % stride :: stride]
+
+
+@kernel
+def _inside(shape: np.ndarray, pose: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """The vertices that the pose takes into a box."""
+    found, count = np.empty(len(shape), np.int32), 0
+    rows, start, end = (row(pose, 0), row(pose, 1), row(pose, 2)), low - pose[:3, 3], high - pose[:3, 3]
+    for vertex in range(len(shape)):
+        x, y, z = dot(rows[0], row(shape, vertex)), dot(rows[1], row(shape, vertex)), dot(rows[2], row(shape, vertex))
+        found[count] = vertex
+        count += (start[0] <= x) & (x <= end[0]) & (start[1] <= y) & (y <= end[1]) & (start[2] <= z) & (z <= end[2])
+    return found[:count]
 
 
 def _reach(source: Track, target: Track) -> float:
@@ -70,18 +88,30 @@ def _reach(source: Track, target: Track) -> float:
     return max(source.body.material.ignitable_distance, offered)
 
 
-def _between(one: Track, other: Track, reach: float) -> Iterator[Contact]:
+def _margin(one: Track, other: Track) -> float:
+    return one.body.material.search_margin + other.body.material.search_margin
+
+
+def _between(one: Track, other: Track, reach: float, spells: list[Spell], most_moving: int) -> list[Contact]:
     """The vertices of one body that are within `reach` metres of the surface of the other."""
-    margin = one.body.material.search_margin + other.body.material.search_margin
-    spells = _spells(one, other, margin)
+    contacts, pad = [], min(_margin(one, other), reach) + 1e-6
     for sample, opens, closes in spells:
-        positions, (low, high) = one.positions(sample), other.boxes[sample]
-        pad = min(margin, reach) + 1e-6
-        inside = np.flatnonzero(((positions >= low - pad) & (positions <= high + pad)).all(axis=1))
-        inside = _thin(inside, sample, len(spells) > 4 and np.isfinite(closes - opens))
+        shape, pose, (low, high) = one.shape(one.frames[sample]), one.poses[sample].copy(), other.boxes[sample]
+        inside = _inside(shape, pose, low - pad, high + pad)
+        if len(spells) > 4 and closes - opens < np.inf:
+            inside = _thin(inside, sample, most_moving)
         if len(inside):
-            hits, touched = other.touch(sample, positions[inside], reach)
-            yield inside[hits], touched, opens, closes
+            hits, touched = other.touch(sample, transformed(pose, shape[inside]), reach)
+            contacts.append((inside[hits], touched, opens, closes))
+    return contacts
+
+
+def _recalled(one: Track, other: Track, reach: float, spells: list[Spell], most: int, recall: Recall) -> list[Contact]:
+    def find() -> list[Contact]:
+        return _between(one, other, reach, spells, most)
+
+    key = one.surface, other.surface, reach, _margin(one, other)
+    return find() if one.moves or other.moves else recall.get(key, find)
 
 
 def _within(track: Track) -> Iterator[Contact]:
@@ -92,7 +122,7 @@ def _within(track: Track) -> Iterator[Contact]:
     spells = _spells(track, track, 0) if track.deforms else [(0, -np.inf, np.inf)]
     for sample, opens, closes in spells:
         positions = track.positions(sample)
-        vertices = _thin(np.arange(len(parts)), sample, sample > 0)
+        vertices = _thin(np.arange(len(parts)), sample, _MOST_MOVING_VERTICES if sample else len(parts))
         avoided = parts[vertices, None]
         for _ in range(_NEAREST_PARTS):
             hits, touched = track.touch(sample, positions[vertices], track.body.material.ignitable_distance, avoided)
@@ -100,9 +130,14 @@ def _within(track: Track) -> Iterator[Contact]:
             yield vertices, touched, opens, closes
 
 
-def find_contacts(tracks: list[Track], starts: np.ndarray, report: Callable[[float], None]) -> list[np.ndarray]:
+def find_contacts(
+    tracks: list[Track], starts: np.ndarray, recall: Recall, report: Callable[[float], None]
+) -> list[np.ndarray]:
     """Sources, targets, and the frames at which each link opens and closes. Vertices are numbered scene-wide."""
     tasks = [pair for one, other in _pairs(tracks) for pair in ((one, other), (other, one))]
+    spells = {pair: _spells(tracks[pair[0]], tracks[pair[1]], _margin(*(tracks[n] for n in pair))) for pair in tasks}
+    samples = sum(len(some) for some in spells.values() if len(some) > 4)
+    most = int(np.clip(_MOVING_SEARCHES / max(samples, 1), _FEWEST_MOVING_VERTICES, _MOST_MOVING_VERTICES))
     for index, track in enumerate(tracks):
         if track.surface.has_loose_parts and not track.body.is_sphere:
             tasks.append((index, index))
@@ -115,7 +150,8 @@ def find_contacts(tracks: list[Track], starts: np.ndarray, report: Callable[[flo
             if one == other or tracks[source].body.material.spreads:
                 ways.setdefault(_reach(tracks[source], tracks[target]), []).append(bool(is_back))
         for reach, directions in ways.items():
-            found = _within(tracks[one]) if one == other else _between(tracks[one], tracks[other], reach)
+            pair = tracks[one], tracks[other]
+            found = _within(pair[0]) if one == other else _recalled(*pair, reach, spells[one, other], most, recall)
             for own, touched, opens, closes in found:
                 own, touched = (own + starts[one]).astype(np.int32), (touched + starts[other]).astype(np.int32)
                 window = np.full(len(own), opens, np.float32), np.full(len(own), closes, np.float32)

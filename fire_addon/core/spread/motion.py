@@ -41,7 +41,9 @@ class Track:
         boxes = np.stack([corners.min(axis=1), corners.max(axis=1)], axis=1)
         self.swept_box = np.array([boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)])
         self.boxes = np.broadcast_to(boxes, (len(frames), 2, 3))
-        self.inverses = np.broadcast_to(inverted(self.poses), (len(frames), 4, 4))
+        inverses = inverted(self.poses)
+        self.inverses = np.broadcast_to(inverses, (len(frames), 4, 4))
+        self._shrinkings = np.broadcast_to(np.abs(np.linalg.det(inverses)) ** (1 / 3), len(frames))
         self.poses = np.broadcast_to(self.poses, (len(frames), 4, 4))
 
     def shape(self, frame: float, vertices: np.ndarray | slice = slice(None)) -> np.ndarray:
@@ -70,5 +72,5 @@ class Track:
         self.surface.tree.reshape(self.shape(self.frames[sample]))
         if self.body.poses is not None:
             points = transformed(self.inverses[sample], points)
-            reach *= abs(np.linalg.det(self.inverses[sample])) ** (1 / 3)
+            reach *= self._shrinkings[sample]
         return self.surface.tree.touch(points, reach, avoided)

@@ -7,10 +7,11 @@ import numpy as np
 from . import front
 from .contacts import find_contacts
 from .fuel import fuel_of, has_fuel, slowness_of
-from .model import Setup
+from .model import Body, Setup
 from .motion import Track
+from .recall import Recall, fingerprint
 from .scatter import surface_of
-from .surface import list_fans
+from .surface import Surface, list_fans
 
 Report = Callable[[float, str], None]
 _EVENTS_PER_REPORT = 300_000
@@ -26,16 +27,26 @@ def joined(arrays: list[np.ndarray]) -> np.ndarray:
     return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
 
 
+def _prepared(body: Body, recall: Recall) -> tuple[Surface, np.ndarray, np.ndarray]:
+    """Its surface, fuel and slowness."""
+    shape = fingerprint(body.positions, body.triangles), body.scatter is not None and object()
+    surface = recall.get(shape, lambda: surface_of(body))
+    key = surface, body.material, body.settings, fingerprint(body.fuel)
+    return surface, *recall.get(key, lambda: (fuel_of(body, surface), slowness_of(body, surface)))
+
+
 class Network:
     """Vertices are the welded ones, numbered scene-wide. `spans` gives each body's."""
 
-    def __init__(self, setup: Setup, report: Report) -> None:
+    def __init__(self, setup: Setup, report: Report, recall: Recall) -> None:
         self.setup, self.report = setup, report
-        self.tracks, fuels = [], []
+        self.tracks, fuels, slownesses = [], [], []
         for index, body in enumerate(setup.bodies):
             report(0.15 * index / len(setup.bodies), "Preparing surfaces")
-            self.tracks.append(Track(body, surface_of(body), setup.frames))
-            fuels.append(fuel_of(body, self.tracks[-1].surface))
+            surface, fuel, slowness = _prepared(body, recall)
+            self.tracks.append(Track(body, surface, setup.frames))
+            fuels.append(fuel)
+            slownesses.append(slowness)
         surfaces = [track.surface for track in self.tracks]
         counts = [len(surface.positions) for surface in surfaces]
         self.starts = np.r_[0, np.cumsum(counts)].astype(np.int64)
@@ -48,13 +59,15 @@ class Network:
             joined([surface.positions for surface in surfaces]),
             *fans,
             np.repeat(np.arange(len(counts), dtype=np.int32), counts),
-            joined([slowness_of(track.body, track.surface) for track in self.tracks]),
+            joined(slownesses),
             joined(fuels),
         )
         self.bodies = self._bodies()
         self.spreads = np.repeat([body.material.spreads for body in setup.bodies], counts)
         self.has_fuel = joined([has_fuel(track.body, track.surface) for track in self.tracks])
-        links = find_contacts(self.tracks, self.starts, lambda done: report(0.15 + 0.35 * done, "Finding contacts"))
+        links = find_contacts(
+            self.tracks, self.starts, recall, lambda done: report(0.15 + 0.35 * done, "Finding contacts")
+        )
         order = np.argsort(links[0], kind="stable")
         self.link_sources, self.link_targets, self.link_opens, self.link_closes = (column[order] for column in links)
         self.link_starts = np.zeros(self.starts[-1] + 1, np.int32)

@@ -16,6 +16,7 @@ from .fit import fitted
 from .model import Burn, Dousing, Setup
 from .motion import Track
 from .network import Network, Report, joined, wind_lift
+from .recall import Recall
 from .tools import find_sparks, wet_frames
 
 __all__ = ["Landings", "Report", "Solution", "solve", "wind_lift"]
@@ -72,8 +73,8 @@ def _doused(dry: Burn, burn: Burn, wet: np.ndarray, first_frame: float, shifts: 
 
 
 class _Solver:
-    def __init__(self, setup: Setup, report: Report) -> None:
-        self.network = network = Network(setup, report)
+    def __init__(self, setup: Setup, report: Report, recall: Recall) -> None:
+        self.network = network = Network(setup, report, recall)
         igniters = Sparks(*find_sparks(setup.igniters, network.tracks, network.starts))
         self.wet = joined([wet_frames(setup.extinguishers, track) for track in network.tracks])
         noted = notes.catch_sparks(network, igniters, None)
@@ -153,12 +154,16 @@ def solve(
     setup: Setup,
     report: Report = lambda fraction, activity: None,
     scatter: Callable[[Solution], Landings] | None = None,
+    recall: Recall | None = None,
 ) -> Solution:
     """Each burn is in frames, on the welded vertices of its track's surface.
 
     `scatter` tells where the pieces of a solution set fire. Its last call is with the solution that is returned.
     """
-    solver = _Solver(setup, report)
+    recall = recall or Recall()
+    recall.begin()
+    solver = _Solver(setup, report, recall)
+    recall.end()
     solution, used = solver.solution(), Landings(*np.empty((4, 0), int))
     for rounds_left in range(_SCATTER_ROUNDS, -1, -1) if scatter else ():
         assert scatter

@@ -22,7 +22,7 @@ NO_BURN = dict.fromkeys((*BURN_INPUTS, FALL_INPUT))
 
 def _target_of(constraint: bpy.types.Constraint) -> bpy.types.Object | None:
     """If only its matrix counts."""
-    reads_shape = constraint.type in _READ_SHAPES or getattr(constraint, "subtarget", "")
+    reads_shape = constraint.type in _READ_SHAPES or bool(getattr(constraint, "subtarget", None))
     return None if reads_shape else getattr(constraint, "target", None)
 
 

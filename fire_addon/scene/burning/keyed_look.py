@@ -101,10 +101,23 @@ def _in_range(look: Look) -> Look:
     return look | {"palette": look["palette"].astype(int)}
 
 
+def _repeated(values: tuple[float | tuple[float, ...], ...], count: int) -> Look:
+    return {key: np.repeat(np.array([value], float), count, axis=0) for key, value in zip(KEYED, values, strict=True)}
+
+
+@functools.lru_cache(maxsize=256)
+def _still_look(values: tuple[float | tuple[float, ...], ...]) -> Look:
+    """The objects of a set share a few."""
+    return _in_range(_repeated(values, 1))
+
+
 def plain_look(obj: bpy.types.Object, frames: np.ndarray) -> Look:
     """From the keys of the object's action. Whatever is driven keeps its present value."""
-    look = {key: np.repeat(np.array([_value(obj, key)], float), len(frames), axis=0) for key in KEYED}
-    for curve in _plain_curves(obj):
+    values, curves = tuple(_value(obj, key) for key in KEYED), _plain_curves(obj)
+    if not curves and len(frames) == 1 and not _other_curves(obj):
+        return dict(_still_look(values))
+    look = _repeated(values, len(frames))
+    for curve in curves:
         column = look[_PATHS[curve.data_path]].reshape(len(frames), -1)
         if curve.array_index < column.shape[1]:
             column[:, curve.array_index] = list(map(curve.evaluate, frames.tolist()))

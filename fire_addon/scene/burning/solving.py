@@ -26,7 +26,7 @@ from .pacing import Slice, Steps, at_progress
 from .properties import assign, object_fire, scene_fire
 from .readings import Readings
 from .snapshot import Participants, Snapshot, metres_per_unit, take_snapshot
-from .store_effects import store_flames, store_lamps
+from .store_effects import quiet_bodies, store_flames, store_lamps
 from .store_fall import store_fall
 
 _MOST_WARNINGS = 4
@@ -100,6 +100,7 @@ def _store(scene: bpy.types.Scene, snapshot: Snapshot, result: SolvedBurn, outco
     for lamp in result["lamps"]:
         lamps[lamp["body"]].append(lamp)
     span, frames, done = (first, max(first, last) + 0.01), present(snapshot.request).frames, 0
+    quiet = quiet_bodies(bodies)
     for group in _by_mesh([item for item, _ in snapshot.meshes]):
         tables = collections.defaultdict(list)
         for number in group:
@@ -113,7 +114,7 @@ def _store(scene: bpy.types.Scene, snapshot: Snapshot, result: SolvedBurn, outco
                 store.store_burn(item, mesh, tables[number], body, metres)
                 outcome.is_whole &= store_fall(item.obj, body.get("fall"), mesh.matrix, metres)
                 path, fields = snapshot.paths[item.obj], present(snapshot.request).bodies[number]
-                store_flames(item.obj, mesh, body, path, frames, metres, fields)
+                store_flames(item.obj, mesh, body, path, frames, metres, fields, bool(quiet[number]))
                 store_lamps(item.obj, lamps[number], path, frames, metres, lighters["body"])
                 refresh_look(scene, item)
                 lit_by = lighters[cause["kind"]][cause["index"]].name if (cause := body["cause"]) else ""

@@ -27,7 +27,8 @@ from .properties import assign, object_fire
 # with the size that it then had, which this keeps.
 PATTERN_SIZE = "fire_pattern_size"
 _GRAVITY = 9.81
-_MOST_PLUMES = 8
+_MOST_PLUMES, _CELLS_A_PLUME = 8, 4
+_MOST_SMOKING = 48  # objects at once, in a viewport that shows only a share
 
 
 def is_unit_sized(flames: bpy.types.Object) -> bool:
@@ -38,12 +39,24 @@ def _plumes(mesh: Mesh, result: SolvedBody, metres: float) -> float:
     """How many columns of smoke the fire is wide enough for, at its widest."""
     found = result["emitters"]
     births, deaths = found["birth"], found["death"]
-    if not (births < NEVER).any():
+    if (births < NEVER).sum() <= _CELLS_A_PLUME:
         return 1.0
     cells = mesh.in_world(mesh.positions[found["vertex"]])[:, :2] * metres // (2 * result["height"] or 1)
     moments = np.quantile(births[births < NEVER], (0.25, 0.5, 0.75, 1))
     most = max(len(np.unique(cells[(births <= moment) & (deaths > moment)], axis=0)) for moment in moments)
-    return float(np.clip(most / 4, 1, _MOST_PLUMES))
+    return float(np.clip(most / _CELLS_A_PLUME, 1, _MOST_PLUMES))
+
+
+def quiet_bodies(bodies: Sequence[SolvedBody]) -> np.ndarray:
+    """Which of them have no smoke or embers in such a viewport. Those cost more than an object's few flames."""
+    firsts, lasts = np.sort([(body["first_frame"], body["last_frame"]) for body in bodies], axis=0).T
+    alight = np.asarray(np.searchsorted(firsts, firsts, "right") - np.searchsorted(lasts, firsts))
+    peak = alight[firsts < NEVER].max(initial=1)
+    sizes = np.array([body["size"] for body in bodies])
+    # The larger an object, the likelier it is to keep them.
+    return np.asarray(
+        np.arange(len(bodies)) * 0.6180339887 % 1 >= _MOST_SMOKING / peak * np.maximum(sizes / sizes.mean(), 1) ** 2
+    )
 
 
 def store_flames(
@@ -54,6 +67,7 @@ def store_flames(
     frames: np.ndarray,
     metres: float,
     request: BodyFields | None = None,
+    is_quiet: bool = False,
 ) -> None:
     """`path` holds the object's matrix at each of `frames`, or its only one."""
     flames = flames_of(obj)
@@ -80,6 +94,7 @@ def store_flames(
         "Plumes": _plumes(mesh, result, metres) if object_fire(obj).timing_rules > 1 else 1.0,
         "Gravity": _GRAVITY / metres,
         "Cooling Frames": result["cooling"],
+        "Quiet": is_quiet,
     }
     update_inputs(modifier, inputs)
     assign(object_fire(flames), result=digest_of(inputs))

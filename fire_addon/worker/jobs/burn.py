@@ -1,5 +1,8 @@
 """Solving a scene's burn."""
 
+import functools
+import json
+
 import numpy as np
 
 from ...core.falling.assembly import Obstacle
@@ -22,24 +25,32 @@ from ...core.spread.lamps import lamps_of
 from ...core.spread.model import Body, Burn, Extinguisher, Igniter, Setup
 from ...core.spread.motion import Track
 from ...core.spread.nearest import nearest_among
+from ...core.spread.recall import MOST_RECALLED_VERTICES, Recall
 from ...core.spread.surface import Surface
 from ...core.spread.tools import nearest_vertex
 from ...settings.materials import NEVER, BurnSettings, MaterialSettings, ObjectSettings
-from ...settings.schema import updated
+from ...settings.schema import Settings, updated
 from ..progress import Report
 from ..requests import BodyFields, SolveBurn
 from ..results import SolvedBody, SolvedBurn, SolvedLamp
 from .fall import add_fall
 
 _SPREAD_SHARE = 0.7
+_RECALL, _MATERIAL, _OBJECT = Recall(), MaterialSettings(), ObjectSettings()
+
+
+@functools.lru_cache(maxsize=256)
+def _checked(default: Settings, values: str, origin: str) -> Settings:
+    """The objects of a set share a few materials."""
+    return updated(default, json.loads(values), origin)
 
 
 def _body(fields: BodyFields) -> Body:
     return Body(
         fields["positions"],
         fields["triangles"],
-        updated(MaterialSettings(), fields["material"], "The material"),
-        updated(ObjectSettings(), fields["settings"], "The object"),
+        _checked(_MATERIAL, json.dumps(fields["material"]), "The material"),
+        _checked(_OBJECT, json.dumps(fields["settings"]), "The object"),
         fields.get("fuel"),
         fields["wind"],
         fields.get("poses"),
@@ -138,9 +149,13 @@ def solve(report: Report, request: SolveBurn) -> SolvedBurn:
     loose = [index for index, body in enumerate(setup.bodies) if body.settings.falling and body.scatter is None]
     obstacles = [Obstacle(**fields) for fields in request.obstacles]
     falling = Falling(setup, loose, obstacles, _offsets, lambda done: report(_SPREAD_SHARE * done, "Dropping pieces"))
+    if is_huge := sum(len(body.positions) for body in setup.bodies) > MOST_RECALLED_VERTICES:
+        _RECALL.begin()
+        _RECALL.end()
     burns, tracks, time_scale = spread.solve(
-        setup, lambda done, activity: report(_SPREAD_SHARE * done, activity), falling.scatter if loose else None
-    )
+        setup, lambda done, activity: report(_SPREAD_SHARE * done, activity), falling.scatter if loose else None,
+        None if is_huge else _RECALL,
+    )  # fmt: skip
     tracks = [FallenTrack(track, falling.falls[n]) if n in falling.falls else track for n, track in enumerate(tracks)]
     both = [planned_and_lit(track.body, track.surface, burn) for track, burn in zip(tracks, burns, strict=True)]
     planned, emitters = [pair[0] for pair in both], [pair[1] for pair in both]

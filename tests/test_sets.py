@@ -1,0 +1,148 @@
+"""What makes a scene of many objects quick must leave its burn as it is."""
+
+import dataclasses
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fire_addon.core.spread import contacts, network
+from fire_addon.core.spread.model import Body, Igniter, Setup
+from fire_addon.core.spread.recall import Recall
+from fire_addon.core.spread.solve import solve as solve_arrays
+from fire_addon.settings.materials import BurnSettings, MaterialSettings, ObjectSettings
+from support.burning import blob_bake, burnable, ignite, instances, keyframe, primitive, solve
+from support.meshes import grid
+
+
+def sheet(x, count=7):
+    positions, triangles = grid(count, 1)
+    return Body(positions + (x, 0, 0), triangles)
+
+
+def times(bodies, recall=None, frames=(1,)):
+    setup = Setup(bodies, [Igniter(np.zeros((1, 3)), 1)], [], BurnSettings(20, False), frames=np.array(frames, float))
+    return np.concatenate([(burn.arrival, burn.end) for burn in solve_arrays(setup, recall=recall).burns], axis=1)
+
+
+EDITS = {
+    "move": lambda body, amount: {"positions": body.positions + (0, amount, amount / 20)},
+    "seed": lambda body, amount: {"settings": ObjectSettings(seed=round(amount * 99))},
+    "fuel": lambda body, amount: {"material": dataclasses.replace(body.material, fuel=5 + 50 * amount)},
+    "reach": lambda body, amount: {"material": MaterialSettings(ignitable_distance=amount / 2, search_margin=0.5)},
+    "margin": lambda body, amount: {"material": MaterialSettings(ignitable_distance=0.4, search_margin=amount / 5)},
+    "paint": lambda body, amount: {"fuel": np.linspace(amount, 1, len(body.positions))},
+    "faces": lambda body, amount: {"triangles": body.triangles[1:]},
+}
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, 2), st.sampled_from(sorted(EDITS)), st.floats(0.1, 1)), min_size=2, max_size=5)
+)
+def test_a_solve_after_any_edits_is_the_same_as_a_fresh_one(edits):
+    bodies, recall = [sheet(x) for x in range(3)], Recall()
+    assert np.isfinite(times(bodies, recall)).all()
+    for index, name, amount in edits:
+        bodies[index] = dataclasses.replace(bodies[index], **EDITS[name](bodies[index], amount))
+        assert np.array_equal(times(bodies, recall), times(bodies))
+
+
+def test_only_the_edited_body_is_prepared_again_and_nothing_older_is_kept(monkeypatch):
+    bodies, recall, prepared = [sheet(x) for x in range(3)], Recall(), []
+    times(bodies, recall)
+    monkeypatch.setattr(network, "surface_of", lambda body, real=network.surface_of: prepared.append(1) or real(body))
+    times([*bodies[:2], sheet(2.01)], recall)
+    assert len(prepared) == 1
+    times(bodies, recall)
+    assert len(prepared) == 2
+
+
+def test_fire_crosses_to_a_sliding_sheet_almost_as_soon_with_the_fewest_searches(monkeypatch):
+    frames, lower, upper = np.arange(1, 251), sheet(0, 41), sheet(0, 41)
+    upper.positions = upper.positions + (0, 0, 0.02)
+    upper.poses = np.tile(np.eye(4), (250, 1, 1))
+    upper.poses[:, 0, 3] = np.linspace(0.7, 0, 250)
+    full = times([lower, upper], frames=frames)[0, 41 * 41 :]
+    monkeypatch.setattr(contacts, "_MOVING_SEARCHES", 0)
+    late = times([lower, upper], frames=frames)[0, 41 * 41 :] - full
+    assert 0 < np.abs(late).mean() < 0.05 * np.ptp(full)
+
+
+def test_motion_is_followed_through_burning_parents_and_targets_without_their_fire(scene):
+    import bpy
+
+    from fire_addon.scene.burning.motion import matrix_of
+    from fire_addon.scene.burning.sampler import scratch_scene
+
+    carrier, child, chaser = (burnable(primitive("cube", location=(x, 0, 0)), detail=2) for x in (0, 3, 6))
+    keyframe(carrier, "rotation_euler", {1: (0, 0, 0), 50: (1, 0, 2)})
+    child.parent = carrier
+    child.matrix_parent_inverse.translation = 0, 2, 1
+    chaser.constraints.new("TRACK_TO").target = child
+    followed = [child, chaser, ignite((1, 1, 1))]
+    blocks = len(bpy.data.objects) + len(bpy.data.meshes)
+    with scratch_scene(scene, (), followed) as sampler:
+        sampler.go_to(30)
+        found = [matrix_of(sampler.evaluated(obj)) for obj in followed]
+        assert not [data.name for data in sampler.depsgraph.ids if data.get("fire_kind") in ("effects", "burn")]
+    scene.frame_set(30)
+    assert np.allclose(found, [obj.matrix_world for obj in followed], atol=1e-5)
+    assert len(bpy.data.objects) + len(bpy.data.meshes) == blocks
+
+
+@pytest.mark.parametrize("story", ["doused", "plain", "slow"])
+def test_sparing_idle_flames_takes_nothing_from_any_frame(scene, tmp_path, monkeypatch, story):
+    import bpy
+
+    from fire_addon.nodes import burn_effects, burn_instances, burn_plume
+
+    scene.frame_end, scene.fire.viewport_share = 60, 1
+    plane = burnable(primitive("plane"), detail=6, flame_bake=blob_bake(tmp_path / "blob"), smoke=1, embers=1)
+    plane.fire.flame_speed = 0.3 if story == "slow" else 1
+    ignite((0, 0, 0), frame=10)
+    if story == "doused":
+        bpy.ops.fire.add_extinguisher()
+        bpy.context.object.scale, bpy.context.object.fire.frame = (9, 9, 9), 35
+    solve()
+
+    def counted():
+        shown = []
+        for frame in *range(8, 14), *range(14, 420, 7):
+            scene.frame_set(frame)
+            shown.append(sum(item.is_instance for item in bpy.context.evaluated_depsgraph_get().object_instances))
+        return shown
+
+    spared = counted()
+    monkeypatch.setattr(burn_effects, "_is_active", lambda *_: True)
+    for module in burn_effects, burn_instances, burn_plume:
+        monkeypatch.setattr(module, "if_any", lambda g, points, made: made)
+    for recipe in (
+        burn_instances.flames_group,
+        burn_plume.smoke_group,
+        burn_plume.embers_group,
+        burn_effects.burn_effects,
+    ):
+        recipe.rebuild(recipe.tree())
+    assert counted() == spared and spared[0] == spared[-1] == 0 < spared[15]
+
+
+def test_in_a_crowd_the_viewport_keeps_the_smoke_of_a_few_unless_it_shows_all(scene, tmp_path, monkeypatch):
+    from fire_addon.scene.burning import store_effects
+
+    monkeypatch.setattr(store_effects, "_MOST_SMOKING", 2)
+    bake = blob_bake(tmp_path / "blob")
+    planes = [
+        burnable(primitive("plane", location=(5 * x, 0, 0)), detail=4, flame_bake=bake, smoke=1) for x in range(6)
+    ]
+    for plane in planes:
+        ignite(plane.location)
+    solve()
+    scene.frame_set(120)
+
+    def places(word):
+        return {round(matrix[0][3] / 5) for matrix in instances(word)}
+
+    assert 1 <= len(places("Smoke")) <= 3 and len(places("Flame")) == 6
+    scene.fire.viewport_share = 1
+    assert len(places("Smoke")) == 6
