@@ -1,6 +1,9 @@
 """What makes a scene of many objects quick must leave its burn as it is."""
 
 import dataclasses
+import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -11,9 +14,14 @@ from fire_addon.core.spread import contacts, network
 from fire_addon.core.spread.model import Body, Igniter, Setup
 from fire_addon.core.spread.recall import Recall
 from fire_addon.core.spread.solve import solve as solve_arrays
+from fire_addon.settings.flames import FlameSettings
 from fire_addon.settings.materials import BurnSettings, MaterialSettings, ObjectSettings
+from fire_addon.settings.presets import Library
+from fire_addon.worker.client import Worker
+from fire_addon.worker.requests import DraftFlames, RehearseBurn
 from support.burning import blob_bake, burnable, ignite, instances, keyframe, primitive, solve
 from support.meshes import grid
+from support.places import ROOT
 
 
 def sheet(x, count=7):
@@ -146,3 +154,29 @@ def test_in_a_crowd_the_viewport_keeps_the_smoke_of_a_few_unless_it_shows_all(sc
     assert 1 <= len(places("Smoke")) <= 3 and len(places("Flame")) == 6
     scene.fire.viewport_share = 1
     assert len(places("Smoke")) == 6
+
+
+def test_after_the_rehearsal_a_first_burn_and_its_template_need_no_other_kernel(scene, tmp_path, monkeypatch):
+    requests = []
+    monkeypatch.setattr(Worker, "submit", lambda self, job, real=Worker.submit: requests.append(job) or real(self, job))
+    burnable(primitive("monkey"), detail=8), burnable(primitive("plane", size=9), "paper", detail=8)
+    ignite((0, 0, 0))
+    solve()
+    template = Library("flames", FlameSettings(), tmp_path).load(MaterialSettings().flame_template).settings
+    requests.append(DraftFlames(settings=dataclasses.replace(template, frames=2), side=32, count=1))
+    script = """
+import gc, pickle, sys
+from numba.core.dispatcher import Dispatcher
+from fire_addon.worker.jobs import run_job
+def kernels():
+    found = (item for item in gc.get_objects() if isinstance(item, Dispatcher))
+    return {f"{item.__name__} {kind}" for item in found for kind in item.signatures}
+first, *others = pickle.load(sys.stdin.buffer)
+run_job(first, lambda *_: None)
+known = kernels()
+for request in others: run_job(request, lambda *_: None)
+assert len(known) > 20 and kernels() == known, kernels() - known
+"""
+    jobs = pickle.dumps([RehearseBurn(), *requests])
+    run = subprocess.run([sys.executable, "-c", script], input=jobs, cwd=ROOT, capture_output=True, check=False)
+    assert run.returncode == 0, run.stderr.decode()

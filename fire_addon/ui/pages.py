@@ -5,6 +5,7 @@ from bpy.app.handlers import persistent
 
 from ..scene.access import present
 from ..scene.burning.properties import scene_fire
+from .burning import rehearsal
 from .events import listen, stop_listening
 from .panels import PAGE, FirePanel
 
@@ -23,6 +24,8 @@ class FIRE_PT_pages(FirePanel):
         row = present(self.layout).row()
         row.scale_y = 1.2
         row.prop(context.window_manager, PAGE, expand=True)
+        if getattr(context.window_manager, PAGE) == "BURN":
+            rehearsal.ask_once()
 
 
 @persistent
@@ -40,5 +43,6 @@ def attach() -> None:
 
 
 def detach() -> None:
+    rehearsal.detach()
     stop_listening({"load_post": _after_load})
     delattr(bpy.types.WindowManager, PAGE)

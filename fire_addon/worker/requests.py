@@ -314,6 +314,18 @@ class SolveBurn(Request[SolvedBurn]):
 
 
 @dataclasses.dataclass(frozen=True)
+class RehearseBurn(Request[Written]):
+    """Compile what a first burn needs."""
+
+    lane = "solves"
+
+    def run(self, report: Report) -> Written:
+        from .jobs.rehearsal import rehearse
+
+        return rehearse(report)
+
+
+@dataclasses.dataclass(frozen=True)
 class PlanFlames(Request[PlanSummary]):
     """Find what a simulation of a stored scenery will cost, or why it is refused."""
 
