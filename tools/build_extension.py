@@ -1,11 +1,13 @@
 """Build and validate the extension zips: python tools/build_extension.py --out DIR [--platform linux-x64]
 
+With --repository, DIR also becomes a static repository, from which Blender installs and updates.
 Needs only Python and pip. Blender's own builder is taken from the bpy wheel, which is downloaded if not installed.
 """
 
 import argparse
 import importlib.util
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -23,9 +25,12 @@ NUMBA_ON_INTEL_MACS = ("numba==0.62.1", "llvmlite==0.45.1")
 PIP_PLATFORMS = {
     "linux-x64": ("manylinux_2_28_x86_64", "manylinux_2_27_x86_64", "manylinux2014_x86_64"),
     "windows-x64": ("win_amd64",),
+    "windows-arm64": ("win_arm64",),
     "macos-arm64": ("macosx_12_0_arm64",),
     "macos-x64": ("macosx_11_0_x86_64",),
 }
+# numba's wheels for Windows on Arm begin with this Python, which came with this Blender.
+ARM_PYTHON, ARM_BLENDER = (3, 13), "5.1.0"
 BUILDER = "scripts/addons_core/bl_pkg/cli/blender_ext.py"
 
 
@@ -54,6 +59,13 @@ def find_builder() -> Path:
     return builder
 
 
+def pythons_for(platform: str, wanted: list[str] | None) -> list[str]:
+    if platform == "windows-arm64":
+        return [python for python in wanted or PYTHONS if tuple(map(int, python.split("."))) >= ARM_PYTHON]
+    # Blender builds for Intel Macs ended before it moved to Python 3.13.
+    return wanted or list(PYTHONS[:1] if platform == "macos-x64" else PYTHONS)
+
+
 def stage(folder: Path, platform: str, pythons: list[str]) -> None:
     """Blender wants `__init__.py` beside the manifest."""
     shutil.copytree(ROOT / "fire_addon", folder, ignore=shutil.ignore_patterns("__pycache__"))
@@ -65,16 +77,21 @@ def stage(folder: Path, platform: str, pythons: list[str]) -> None:
         for wheel in download(DOWNLOADS / f"{platform}-{python}", platform, python, requirements):
             shutil.copy(wheel, folder / "wheels")
     wheels = json.dumps([f"./wheels/{wheel.name}" for wheel in sorted((folder / "wheels").iterdir())])
+    changed = {"platforms": f'platforms = ["{platform}"]\nwheels = {wheels}'}
+    if platform == "windows-arm64":
+        changed["blender_version_min"] = f'blender_version_min = "{ARM_BLENDER}"'
     lines = (ROOT / "blender_manifest.toml").read_text("utf-8").splitlines()
-    lines = [
-        f'platforms = ["{platform}"]\nwheels = {wheels}' if line.startswith("platforms") else line for line in lines
-    ]
+    lines = [changed.get(line.partition(" ")[0], line) for line in lines]
     (folder / "blender_manifest.toml").write_text("\n".join(lines) + "\n", "utf-8")
 
 
-def build(platform: str, pythons: list[str], out: Path) -> Path:
+def zip_name(platform: str) -> str:
     manifest = tomllib.loads((ROOT / "blender_manifest.toml").read_text("utf-8"))
-    target = out / f"{manifest['id']}-{manifest['version']}-{platform.replace('-', '_')}.zip"
+    return f"{manifest['id']}-{manifest['version']}-{platform.replace('-', '_')}.zip"
+
+
+def build(platform: str, pythons: list[str], out: Path) -> Path:
+    target = out / zip_name(platform)
     builder = [sys.executable, str(find_builder())]
     with tempfile.TemporaryDirectory() as scratch:
         source = Path(scratch) / "source"
@@ -84,21 +101,52 @@ def build(platform: str, pythons: list[str], out: Path) -> Path:
     return target
 
 
+def write_index(out: Path) -> Path:
+    """Lists this version's zips alone. Blender cannot choose between two versions for one platform."""
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in map(zip_name, PIP_PLATFORMS):
+            if (out / name).exists():
+                shutil.copy(out / name, scratch)
+        command = [sys.executable, str(find_builder()), "server-generate", f"--repo-dir={scratch}", "--html"]
+        subprocess.run(command, check=True)
+        for name in "index.html", "index.json":
+            shutil.copy(Path(scratch, name), out)
+    return out / "index.json"
+
+
+def python_version(text: str) -> str:
+    if not re.fullmatch(r"3\.\d+(\.\d+)?", text):
+        raise argparse.ArgumentTypeError(f"'{text}' is not a Python version, such as {PYTHONS[-1]}")
+    return text
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, required=True, help="the folder for the zips")
     parser.add_argument("--platform", action="append", choices=PIP_PLATFORMS, help="default: all")
-    parser.add_argument("--python", action="append", help=f"Blender's Python version; default: {' and '.join(PYTHONS)}")
+    versions = f"Blender's Python version; default: {' and '.join(PYTHONS)}"
+    parser.add_argument("--python", action="append", type=python_version, help=versions)
+    parser.add_argument("--repository", action="store_true", help="also write index.json and index.html")
     arguments = parser.parse_args()
-    arguments.out.mkdir(parents=True, exist_ok=True)
-    for platform in arguments.platform or PIP_PLATFORMS:
-        # Blender builds for Intel Macs ended before it moved to Python 3.13.
-        pythons = arguments.python or list(PYTHONS[:1] if platform == "macos-x64" else PYTHONS)
-        try:
-            print(build(platform, pythons, arguments.out.absolute()))
-        except subprocess.CalledProcessError as error:
-            print(f"Cannot build for {platform}: {' '.join(error.cmd[1:4])} failed; see above.", file=sys.stderr)
-            return 1
+    pythons = {platform: pythons_for(platform, arguments.python) for platform in arguments.platform or PIP_PLATFORMS}
+    if pythons.get("windows-arm64") == []:
+        reason = "numba has no wheel for windows-arm64 before Python {}.{}".format(*ARM_PYTHON)
+        if arguments.platform:
+            parser.error(reason)
+        print(f"One zip is left out: {reason}.", file=sys.stderr)
+        del pythons["windows-arm64"]
+    out, subject = arguments.out.absolute(), ""
+    out.mkdir(parents=True, exist_ok=True)
+    try:
+        for platform in pythons:
+            subject = f"for {platform}"
+            print(build(platform, pythons[platform], out))
+        if arguments.repository:
+            subject = "the repository"
+            print(write_index(out))
+    except subprocess.CalledProcessError as error:
+        print(f"Cannot build {subject}: {' '.join(error.cmd[1:4])} failed; see above.", file=sys.stderr)
+        return 1
     return 0
 
 
