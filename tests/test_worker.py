@@ -1,5 +1,7 @@
 import contextlib
 import logging
+import os
+import shutil
 import subprocess
 import sys
 import time
@@ -136,6 +138,44 @@ def test_a_broken_numba_is_reported_with_the_cure(worker, tmp_path, monkeypatch)
 
 def draft(worker):
     return worker.submit(DraftFlames(settings=QUICK, side=32, count=1))
+
+
+def draft_in_a_new_python(*options, first="", cwd=ROOT, **environment):
+    script = f"""
+import sys
+{first}
+from fire_addon.settings.flames import FlameSettings
+from fire_addon.settings.folders import user_folder
+from fire_addon.worker.client import Worker
+from fire_addon.worker.requests import DraftFlames
+print(Worker(user_folder()).submit(DraftFlames(settings={QUICK}, side=20, count=1)).wait()["frames"].shape)
+"""
+    command = [sys.executable, *options, "-c", script]
+    return subprocess.check_output(command, cwd=cwd, env=os.environ | environment, text=True).strip()
+
+
+def test_a_neighbour_of_the_package_hides_no_module_from_the_worker(tmp_path):
+    shutil.copytree(ROOT / "fire_addon", tmp_path / "fire_addon")
+    for name in "queue", "numba":
+        (tmp_path / f"{name}.py").write_text("raise SystemExit('another extension')")
+    # As for an extension, the package's folder is not on the search path.
+    first = "import fire_addon; sys.path.remove('')"
+    assert draft_in_a_new_python(first=first, cwd=tmp_path, PYTHONPATH="") == "(1, 20, 20, 4)"
+
+
+def test_the_worker_ignores_another_pythons_variables_as_blender_does(tmp_path):
+    assert draft_in_a_new_python("-E", PYTHONHOME=str(tmp_path)) == "(1, 20, 20, 4)"
+
+
+def test_where_blender_knows_no_python_one_is_found_or_its_lack_is_named(worker, tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "executable", None)
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    monkeypatch.setenv("PATH", "")
+    with monkeypatch.context() as without, pytest.raises(FireError, match=r"no Python program. Install python3\.\d+"):
+        without.setattr(sys, "base_prefix", str(tmp_path))
+        draft(worker)
+    assert list(tmp_path.iterdir()) == []
+    assert draft(worker).wait()["frames"].any()
 
 
 def test_a_draft_a_template_and_a_solve_go_ahead_of_a_long_bake(worker, tmp_path):

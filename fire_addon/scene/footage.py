@@ -3,7 +3,6 @@
 import importlib.util
 import os
 import re
-import sys
 from pathlib import Path
 from typing import NamedTuple, cast
 
@@ -12,6 +11,7 @@ import bpy
 from ..errors import FireError
 from ..files.manifest import Owner
 from ..worker.jobs import HOW_TO_MEND
+from ..worker.launch import python_program
 from ..worker.requests import BlenderCommand
 from .access import is_editable
 from .cards import is_card
@@ -41,7 +41,7 @@ def decoder_command() -> BlenderCommand:
     """The `bpy` wheel has no program of its own."""
     script = str(Path(__file__).with_name("decoder_script.py"))
     blender = [bpy.app.binary_path, "--background", "--factory-startup", "-noaudio", "--python"]
-    program = blender if bpy.app.binary_path else [sys.executable, "-P"]
+    program = blender if bpy.app.binary_path else [python_program(), "-P"]
     return BlenderCommand(arguments=[*program, script], python_path=os.environ.get("PYTHONPATH", ""))
 
 

@@ -2,18 +2,16 @@
 
 import contextlib
 import json
-import os
 import shutil
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Generator
 from pathlib import Path
 
 from ..errors import Cancelled, FireError, InputError, explain
-from ..settings.folders import PACKAGE
 from .job import Job
+from .launch import worker_command, worker_environment
 from .mailbox import Mailbox
 from .messages import read_in_steps, write_in_steps
 from .requests import Request, Result
@@ -23,20 +21,18 @@ _SECONDS_TO_LEAVE = 3.0
 
 
 def _start(mailbox: Mailbox, user_folder: Path, idle_seconds: float | None) -> "subprocess.Popen[bytes]":
-    mailbox.jobs.mkdir()
-    mailbox.events.touch()
-    # Blender's search path holds numpy and the extension's wheels.
-    search = [str(Path(entry).absolute()) for entry in sys.path]
-    if str(PACKAGE.parent) not in search:
-        search.insert(0, str(PACKAGE.parent))
-    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(search), "PYTHONUTF8": "1"}
-    command = [sys.executable, "-P", "-m", f"{PACKAGE.name}.worker", str(mailbox.folder), str(user_folder)]
-    with mailbox.log.open("wb") as log:
-        return subprocess.Popen(
-            command + ([] if idle_seconds is None else [str(idle_seconds)]),
-            stdin=subprocess.PIPE, stdout=log, stderr=log, bufsize=0, env=environment,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )  # fmt: skip
+    command = worker_command(str(mailbox.folder), str(user_folder))
+    try:
+        mailbox.jobs.mkdir()
+        mailbox.events.touch()
+        with mailbox.log.open("wb") as log:
+            return subprocess.Popen(
+                command + ([] if idle_seconds is None else [str(idle_seconds)]),
+                stdin=subprocess.PIPE, stdout=log, stderr=log, bufsize=0, env=worker_environment(),
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            )  # fmt: skip
+    except OSError as error:
+        raise FireError(f"Cannot start the worker with {command[0]}: {error.strerror}.") from error
 
 
 class WorkerProcess:
@@ -46,9 +42,9 @@ class WorkerProcess:
         self.mailbox, self.is_spare = Mailbox(Path(tempfile.mkdtemp(prefix="fire-worker-"))), idle_seconds is not None
         try:
             self.popen = _start(self.mailbox, user_folder, idle_seconds)
-        except OSError as error:
+        except FireError:
             shutil.rmtree(self.mailbox.folder, ignore_errors=True)
-            raise FireError(f"Cannot start the worker with {sys.executable}: {error.strerror}.") from error
+            raise
         self.jobs: dict[int, Job[object]] = {}
         self.stopped_at: float | None = None
         self._events_read = 0
