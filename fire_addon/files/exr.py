@@ -1,6 +1,9 @@
 """OpenEXR files, through the library of that name. Not every Blender has OpenImageIO's Python module."""
 
-import importlib
+import functools
+import importlib.util
+import os
+import sys
 from pathlib import Path
 from types import ModuleType
 from typing import Literal
@@ -13,7 +16,16 @@ from .exr_layers import Layer, chosen_first, ranked_layers
 _BRIGHTEST = 65504
 
 
+@functools.cache
+def _find_its_dll() -> None:
+    """Blender 4.3 does not move a wheel's data up beside its module, as pip and later versions do."""
+    if sys.platform == "win32" and (spec := importlib.util.find_spec("OpenEXR")) and spec.origin:
+        for folder in Path(spec.origin).parent.glob("openexr-*.data/platlib"):
+            os.add_dll_directory(str(folder))
+
+
 def _library() -> ModuleType:
+    _find_its_dll()
     try:
         return importlib.import_module("OpenEXR")
     except ImportError as error:
