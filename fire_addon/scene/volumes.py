@@ -18,6 +18,7 @@ from .access import scene_of
 from .paths import absolute_path, stored_path
 from .placing import add_at_cursor, lift_at_cursor, scene_fps
 from .stamps import is_ours, set_unless_edited, stamp
+from .volume_locale import allow_volume_paths
 from .volume_versions import bake_of, new_version, prune, versions_of
 
 _FPS, _GRIDS, _MODE, _STANDS_IN = "fire_fps", "fire_grids", "fire_mode", "fire_stands_in"
@@ -96,6 +97,7 @@ def _play(volume: bpy.types.Volume, version: Path, manifest: Manifest) -> None:
         volume.sequence_mode = volume[_MODE] = mode  # type: ignore[assignment]
     volume.is_sequence, volume.frame_duration = True, manifest.frames
     volume.filepath = stored_path(version / volume_name(0))
+    allow_volume_paths()
     volume[_GRIDS], volume[_STANDS_IN] = " ".join(grids), False
     volume.velocity_unit = "SECOND"  # Blender finds the grid by its name.
 

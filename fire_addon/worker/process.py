@@ -18,6 +18,7 @@ from .requests import Request, Result
 
 _ERRORS = {kind.__name__: kind for kind in (InputError, Cancelled)}
 _SECONDS_TO_LEAVE = 3.0
+_FIRST_WINDOWS_FAULT = 0x80000000  # Such as a missing DLL. They are looked up in hexadecimal.
 
 
 def _start(mailbox: Mailbox, user_folder: Path, idle_seconds: float | None) -> "subprocess.Popen[bytes]":
@@ -159,4 +160,6 @@ class WorkerProcess:
         with contextlib.suppress(OSError, IndexError):
             last_words = self.mailbox.log.read_text("utf-8", "replace").strip().splitlines()[-1][:300]
         cause = f"was killed by signal {-status}" if status < 0 else f"stopped with status {status}"
+        if status >= _FIRST_WINDOWS_FAULT:
+            return f"The worker process crashed with Windows' code 0x{status:08X}. {last_words or 'Try again.'}"
         return f"The worker process {cause}. {last_words or 'It may have run out of memory.'} Try again."

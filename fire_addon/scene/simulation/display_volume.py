@@ -1,10 +1,11 @@
 """The Volume display: one object that plays a simulation's VDB files.
 
 Blender remembers the grids of a path until it quits. So where it has played another simulation before, the volume
-plays through a link in a temporary folder, and gets its true path back for the moment of saving.
+plays through another path to the same files, and gets its true one back for the moment of saving.
 """
 
 import functools
+import itertools
 import json
 import sys
 import tempfile
@@ -26,6 +27,7 @@ from ..access import present
 from ..burning.properties import assign
 from ..paths import absolute_path, stored_path
 from ..stamps import kind_of, stamp
+from ..volume_locale import allow_volume_paths
 from ..volumes import material_of, volume_data
 from . import display_looks
 from .display_frames import drive_frame
@@ -73,21 +75,20 @@ def _links() -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(prefix="fire-volumes-", ignore_cleanup_errors=True)
 
 
-def _new_link(folder: Path) -> Path:
-    link = Path(tempfile.mkdtemp(dir=_links().name)) / "simulation"
+def _new_spelling(folder: Path, number: int) -> Path:
+    """Another path to the folder's volumes. Windows ignores case, and its links need a privilege or a local disk."""
     if sys.platform == "win32":
-        import _winapi  # A junction needs no privilege, as a symbolic link does.
-
-        _winapi.CreateJunction(str(folder), str(link))
-    else:
-        link.symlink_to(folder, target_is_directory=True)
-    return link
+        capitals = (number >> place & 1 for place in itertools.count())
+        return folder / "".join(sign.upper() if sign.isalpha() and next(capitals) else sign for sign in names.VOLUME)
+    link = Path(tempfile.mkdtemp(dir=_links().name)) / "simulation"
+    link.symlink_to(folder, target_is_directory=True)
+    return link / names.VOLUME
 
 
 def _spelling(folder: Path, digest: str) -> Path:
     known = _spellings.setdefault(folder, {})
     if digest not in known:
-        known[digest] = _new_link(folder) if known else folder
+        known[digest] = _new_spelling(folder, len(known)) if known else folder / names.VOLUME
     return known[digest]
 
 
@@ -97,8 +98,9 @@ def _folder(display: Display) -> Path | None:
     return absolute_path(layout.filepath).parents[1] if layout and layout.filepath else None
 
 
-def _write_path(volume: bpy.types.Volume, folder: Path, blend: str = "") -> None:
-    assign(volume, filepath=stored_path(folder / names.numbered(names.VOLUME, volume[_FIRST]), blend))
+def _write_path(volume: bpy.types.Volume, pattern: Path) -> None:
+    assign(volume, filepath=stored_path(pattern.with_name(names.numbered(pattern.name, volume[_FIRST]))))
+    allow_volume_paths()
 
 
 def use_fresh_path(display: Display) -> None:
@@ -110,7 +112,7 @@ def use_fresh_path(display: Display) -> None:
 def use_true_path(display: Display) -> None:
     volume = volume_data(display.volume)
     if volume.get(_SIMULATION) and (folder := _folder(display)):
-        _write_path(volume, folder)
+        _write_path(volume, folder / names.VOLUME)
 
 
 def _shade(material: bpy.types.Material, look: FlameSettings, shot: ShotSettings) -> None:
