@@ -140,31 +140,31 @@ def draft(worker):
     return worker.submit(DraftFlames(settings=QUICK, side=32, count=1))
 
 
-def draft_in_a_new_python(*options, first="", cwd=ROOT, **environment):
+def test_a_neighbour_of_the_package_hides_no_module_from_the_worker(tmp_path):
+    shutil.copytree(ROOT / "fire_addon", tmp_path / "fire_addon")
+    for name in "queue", "numba":
+        (tmp_path / f"{name}.py").write_text("raise SystemExit('another extension')")
     script = f"""
-import sys
-{first}
+import sys, fire_addon
+sys.path.remove("")  # An extension's folder is not on the search path.
 from fire_addon.settings.flames import FlameSettings
 from fire_addon.settings.folders import user_folder
 from fire_addon.worker.client import Worker
 from fire_addon.worker.requests import DraftFlames
 print(Worker(user_folder()).submit(DraftFlames(settings={QUICK}, side=20, count=1)).wait()["frames"].shape)
 """
-    command = [sys.executable, *options, "-c", script]
-    return subprocess.check_output(command, cwd=cwd, env=os.environ | environment, text=True).strip()
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    told = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=environment, text=True)
+    assert told.strip() == "(1, 20, 20, 4)"
 
 
-def test_a_neighbour_of_the_package_hides_no_module_from_the_worker(tmp_path):
-    shutil.copytree(ROOT / "fire_addon", tmp_path / "fire_addon")
-    for name in "queue", "numba":
-        (tmp_path / f"{name}.py").write_text("raise SystemExit('another extension')")
-    # As for an extension, the package's folder is not on the search path.
-    first = "import fire_addon; sys.path.remove('')"
-    assert draft_in_a_new_python(first=first, cwd=tmp_path, PYTHONPATH="") == "(1, 20, 20, 4)"
-
-
-def test_the_worker_ignores_another_pythons_variables_as_blender_does(tmp_path):
-    assert draft_in_a_new_python("-E", PYTHONHOME=str(tmp_path)) == "(1, 20, 20, 4)"
+def test_a_crash_on_windows_gives_its_code_and_does_not_blame_the_memory(worker, monkeypatch):
+    job = draft(worker)
+    worker.process.kill()
+    worker.process.wait()
+    monkeypatch.setattr(worker.process, "returncode", 0xC0000135)
+    with pytest.raises(FireError, match=r"crashed with Windows' code 0xC0000135\. Try again"):
+        job.wait()
 
 
 def test_where_blender_knows_no_python_one_is_found_or_its_lack_is_named(worker, tmp_path, monkeypatch):

@@ -37,9 +37,6 @@ def worker_command(*arguments: str) -> list[str]:
 
 
 def worker_environment() -> dict[str, str]:
-    """Blender ignores variables such as PYTHONHOME, which are meant for another Python, so the worker must too."""
-    ignored = ("PYTHON",) if sys.flags.ignore_environment else ()
-    environment = {name: value for name, value in os.environ.items() if not name.startswith(ignored)}
     # Blender's search path holds numpy and the extension's wheels.
     search = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
-    return environment | {"PYTHONPATH": search, "PYTHONUTF8": "1"}
+    return {**os.environ, "PYTHONPATH": search, "PYTHONUTF8": "1"}
