@@ -57,8 +57,7 @@ def test_it_bakes_the_same_fire_as_on_linux(home, wheels_as_in_blender_4_3, tmp_
     run(home, "opens_a_volume")
     assert bake(tmp_path, "--size", 48, "--format", "exr", name="campfire") == 0
     here, there = (read_exr(folder / "sheet.exr") for folder in (tmp_path, home / "bakes" / "campfire"))
-    print("DIFF", np.abs(there - here).mean(), here.mean())
-    assert np.abs(there - here).mean() < 0.02 * here.mean()
+    assert np.abs(there - here).mean() < 0.001 * here.mean()
 
 
 def test_it_solves_a_burn_and_puts_flames_on_it(home):
@@ -97,7 +96,8 @@ def test_a_killed_blender_leaves_no_worker(home):
         finally:
             blender.kill()
     wait_for(lambda: not processes_naming(mailbox))
-    assert not (home / "temp" / mailbox).exists() and list((home / "orphaned").iterdir()) == []
+    assert list((home / "orphaned").iterdir()) == [] and not (home / "temp" / mailbox).exists()
+    wait_for(lambda: not list((home / "temp").glob("fire-output-*")))
 
 
 def test_blender_updates_it_while_the_worker_runs(home, repository, tmp_path):

@@ -158,6 +158,13 @@ print(Worker(user_folder()).submit(DraftFlames(settings={QUICK}, side=20, count=
     assert told.strip() == "(1, 20, 20, 4)"
 
 
+def test_a_worker_that_cannot_start_is_quoted(worker, tmp_path, monkeypatch):
+    (tmp_path / "numpy.py").write_text("raise SystemExit('its last words')")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(FireError, match=r"stopped with status 1\. its last words"):
+        draft(worker).wait()
+
+
 def test_a_crash_on_windows_gives_its_code_and_does_not_blame_the_memory(worker, monkeypatch):
     job = draft(worker)
     worker.process.kill()

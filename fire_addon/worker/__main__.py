@@ -53,8 +53,6 @@ class Server:
 
     def leave(self) -> None:
         self.events.close()
-        for output in 1, 2:  # They are the mailbox's log, and Windows deletes no open file.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), output)
         shutil.rmtree(self.mailbox.folder, ignore_errors=True)
         os._exit(0)
 

@@ -12,7 +12,7 @@ class Mailbox:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.events, self.log, self.jobs = folder / "events", folder / "log", folder / "jobs"
+        self.events, self.jobs = folder / "events", folder / "jobs"
 
     def job(self, number: int) -> Path:
         return self.jobs / str(number)

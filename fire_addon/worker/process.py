@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections.abc import Generator
 from pathlib import Path
+from typing import IO
 
 from ..errors import Cancelled, FireError, InputError, explain
 from .job import Job
@@ -21,17 +22,18 @@ _SECONDS_TO_LEAVE = 3.0
 _FIRST_WINDOWS_FAULT = 0x80000000  # Such as a missing DLL. They are looked up in hexadecimal.
 
 
-def _start(mailbox: Mailbox, user_folder: Path, idle_seconds: float | None) -> "subprocess.Popen[bytes]":
+def _start(
+    mailbox: Mailbox, user_folder: Path, idle_seconds: float | None, output: IO[bytes]
+) -> "subprocess.Popen[bytes]":
     command = worker_command(str(mailbox.folder), str(user_folder))
     try:
         mailbox.jobs.mkdir()
         mailbox.events.touch()
-        with mailbox.log.open("wb") as log:
-            return subprocess.Popen(
-                command + ([] if idle_seconds is None else [str(idle_seconds)]),
-                stdin=subprocess.PIPE, stdout=log, stderr=log, bufsize=0, env=worker_environment(),
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-            )  # fmt: skip
+        return subprocess.Popen(
+            command + ([] if idle_seconds is None else [str(idle_seconds)]),
+            stdin=subprocess.PIPE, stdout=output, stderr=output, bufsize=0, env=worker_environment(),
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )  # fmt: skip
     except OSError as error:
         raise FireError(f"Cannot start the worker with {command[0]}: {error.strerror}.") from error
 
@@ -41,10 +43,12 @@ class WorkerProcess:
 
     def __init__(self, user_folder: Path, idle_seconds: float | None) -> None:
         self.mailbox, self.is_spare = Mailbox(Path(tempfile.mkdtemp(prefix="fire-worker-"))), idle_seconds is not None
+        # Not in the mailbox, which the process must be able to delete: Windows deletes no open file.
+        self._output = tempfile.TemporaryFile(buffering=0, prefix="fire-output-")  # noqa: SIM115
         try:
-            self.popen = _start(self.mailbox, user_folder, idle_seconds)
+            self.popen = _start(self.mailbox, user_folder, idle_seconds, self._output)
         except FireError:
-            shutil.rmtree(self.mailbox.folder, ignore_errors=True)
+            self._tidy()
             raise
         self.jobs: dict[int, Job[object]] = {}
         self.stopped_at: float | None = None
@@ -109,8 +113,12 @@ class WorkerProcess:
             if self.stopped_at is not None and time.monotonic() > self.stopped_at + _SECONDS_TO_LEAVE:
                 self.popen.kill()
             return False
-        shutil.rmtree(self.mailbox.folder, ignore_errors=True)
+        self._tidy()
         return True
+
+    def _tidy(self) -> None:
+        self._output.close()
+        shutil.rmtree(self.mailbox.folder, ignore_errors=True)
 
     def _order(self, order: str) -> None:
         if self.popen.stdin:
@@ -158,7 +166,8 @@ class WorkerProcess:
     def _cause_of_death(self, status: int) -> str:
         last_words = ""
         with contextlib.suppress(OSError, IndexError):
-            last_words = self.mailbox.log.read_text("utf-8", "replace").strip().splitlines()[-1][:300]
+            self._output.seek(0)
+            last_words = self._output.read().decode("utf-8", "replace").strip().splitlines()[-1][:300]
         cause = f"was killed by signal {-status}" if status < 0 else f"stopped with status {status}"
         if status >= _FIRST_WINDOWS_FAULT:
             return f"The worker process crashed with Windows' code 0x{status:08X}. {last_words or 'Try again.'}"
