@@ -1,5 +1,7 @@
 import contextlib
 import logging
+import os
+import shutil
 import subprocess
 import sys
 import time
@@ -136,6 +138,51 @@ def test_a_broken_numba_is_reported_with_the_cure(worker, tmp_path, monkeypatch)
 
 def draft(worker):
     return worker.submit(DraftFlames(settings=QUICK, side=32, count=1))
+
+
+def test_a_neighbour_of_the_package_hides_no_module_from_the_worker(tmp_path):
+    shutil.copytree(ROOT / "fire_addon", tmp_path / "fire_addon")
+    for name in "queue", "numba":
+        (tmp_path / f"{name}.py").write_text("raise SystemExit('another extension')")
+    script = f"""
+import sys, fire_addon
+sys.path.remove("")  # An extension's folder is not on the search path.
+from fire_addon.settings.flames import FlameSettings
+from fire_addon.settings.folders import user_folder
+from fire_addon.worker.client import Worker
+from fire_addon.worker.requests import DraftFlames
+print(Worker(user_folder()).submit(DraftFlames(settings={QUICK}, side=20, count=1)).wait()["frames"].shape)
+"""
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    told = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=environment, text=True)
+    assert told.strip() == "(1, 20, 20, 4)"
+
+
+def test_a_worker_that_cannot_start_is_quoted(worker, tmp_path, monkeypatch):
+    (tmp_path / "numpy.py").write_text("raise SystemExit('its last words')")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(FireError, match=r"stopped with status 1\. its last words"):
+        draft(worker).wait()
+
+
+def test_a_crash_on_windows_gives_its_code_and_does_not_blame_the_memory(worker, monkeypatch):
+    job = draft(worker)
+    worker.process.kill()
+    worker.process.wait()
+    monkeypatch.setattr(worker.process, "returncode", 0xC0000135)
+    with pytest.raises(FireError, match=r"crashed with Windows' code 0xC0000135\. Try again"):
+        job.wait()
+
+
+def test_where_blender_knows_no_python_one_is_found_or_its_lack_is_named(worker, tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "executable", None)
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    monkeypatch.setenv("PATH", "")
+    with monkeypatch.context() as without, pytest.raises(FireError, match=r"no Python program. Install python3\.\d+"):
+        without.setattr(sys, "base_prefix", str(tmp_path))
+        draft(worker)
+    assert list(tmp_path.iterdir()) == []
+    assert draft(worker).wait()["frames"].any()
 
 
 def test_a_draft_a_template_and_a_solve_go_ahead_of_a_long_bake(worker, tmp_path):

@@ -2,41 +2,40 @@
 
 import contextlib
 import json
-import os
 import shutil
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Generator
 from pathlib import Path
+from typing import IO
 
 from ..errors import Cancelled, FireError, InputError, explain
-from ..settings.folders import PACKAGE
 from .job import Job
+from .launch import worker_command, worker_environment
 from .mailbox import Mailbox
 from .messages import read_in_steps, write_in_steps
 from .requests import Request, Result
 
 _ERRORS = {kind.__name__: kind for kind in (InputError, Cancelled)}
 _SECONDS_TO_LEAVE = 3.0
+_FIRST_WINDOWS_FAULT = 0x80000000  # Such as a missing DLL. They are looked up in hexadecimal.
 
 
-def _start(mailbox: Mailbox, user_folder: Path, idle_seconds: float | None) -> "subprocess.Popen[bytes]":
-    mailbox.jobs.mkdir()
-    mailbox.events.touch()
-    # Blender's search path holds numpy and the extension's wheels.
-    search = [str(Path(entry).absolute()) for entry in sys.path]
-    if str(PACKAGE.parent) not in search:
-        search.insert(0, str(PACKAGE.parent))
-    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(search), "PYTHONUTF8": "1"}
-    command = [sys.executable, "-P", "-m", f"{PACKAGE.name}.worker", str(mailbox.folder), str(user_folder)]
-    with mailbox.log.open("wb") as log:
+def _start(
+    mailbox: Mailbox, user_folder: Path, idle_seconds: float | None, output: IO[bytes]
+) -> "subprocess.Popen[bytes]":
+    command = worker_command(str(mailbox.folder), str(user_folder))
+    try:
+        mailbox.jobs.mkdir()
+        mailbox.events.touch()
         return subprocess.Popen(
             command + ([] if idle_seconds is None else [str(idle_seconds)]),
-            stdin=subprocess.PIPE, stdout=log, stderr=log, bufsize=0, env=environment,
+            stdin=subprocess.PIPE, stdout=output, stderr=output, bufsize=0, env=worker_environment(),
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )  # fmt: skip
+    except OSError as error:
+        raise FireError(f"Cannot start the worker with {command[0]}: {error.strerror}.") from error
 
 
 class WorkerProcess:
@@ -44,11 +43,13 @@ class WorkerProcess:
 
     def __init__(self, user_folder: Path, idle_seconds: float | None) -> None:
         self.mailbox, self.is_spare = Mailbox(Path(tempfile.mkdtemp(prefix="fire-worker-"))), idle_seconds is not None
+        # Not in the mailbox, which the process must be able to delete: Windows deletes no open file.
+        self._output = tempfile.TemporaryFile(buffering=0, prefix="fire-output-")  # noqa: SIM115
         try:
-            self.popen = _start(self.mailbox, user_folder, idle_seconds)
-        except OSError as error:
-            shutil.rmtree(self.mailbox.folder, ignore_errors=True)
-            raise FireError(f"Cannot start the worker with {sys.executable}: {error.strerror}.") from error
+            self.popen = _start(self.mailbox, user_folder, idle_seconds, self._output)
+        except FireError:
+            self._tidy()
+            raise
         self.jobs: dict[int, Job[object]] = {}
         self.stopped_at: float | None = None
         self._events_read = 0
@@ -112,8 +113,12 @@ class WorkerProcess:
             if self.stopped_at is not None and time.monotonic() > self.stopped_at + _SECONDS_TO_LEAVE:
                 self.popen.kill()
             return False
-        shutil.rmtree(self.mailbox.folder, ignore_errors=True)
+        self._tidy()
         return True
+
+    def _tidy(self) -> None:
+        self._output.close()
+        shutil.rmtree(self.mailbox.folder, ignore_errors=True)
 
     def _order(self, order: str) -> None:
         if self.popen.stdin:
@@ -161,6 +166,9 @@ class WorkerProcess:
     def _cause_of_death(self, status: int) -> str:
         last_words = ""
         with contextlib.suppress(OSError, IndexError):
-            last_words = self.mailbox.log.read_text("utf-8", "replace").strip().splitlines()[-1][:300]
+            self._output.seek(0)
+            last_words = self._output.read().decode("utf-8", "replace").strip().splitlines()[-1][:300]
         cause = f"was killed by signal {-status}" if status < 0 else f"stopped with status {status}"
+        if status >= _FIRST_WINDOWS_FAULT:
+            return f"The worker process crashed with Windows' code 0x{status:08X}. {last_words or 'Try again.'}"
         return f"The worker process {cause}. {last_words or 'It may have run out of memory.'} Try again."
