@@ -2,6 +2,7 @@
 
 import dataclasses
 import pickle
+import re
 import subprocess
 import sys
 
@@ -93,7 +94,7 @@ def test_motion_is_followed_through_burning_parents_and_targets_without_their_fi
     with scratch_scene(scene, (), followed) as sampler:
         sampler.go_to(30)
         found = [matrix_of(sampler.evaluated(obj)) for obj in followed]
-        assert not [data.name for data in sampler.depsgraph.ids if data.get("fire_kind") in ("effects", "burn")]
+        assert not [data.name for data in sampler.depsgraph.ids if re.search(r"Flames|^\.Fire Burn", data.name)]
     scene.frame_set(30)
     assert np.allclose(found, [obj.matrix_world for obj in followed], atol=1e-5)
     assert len(bpy.data.objects) + len(bpy.data.meshes) == blocks
