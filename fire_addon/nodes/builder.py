@@ -12,7 +12,7 @@ from .batching import batched
 from .interfaces import Side, fill_new_inputs, new_socket, sockets_of
 from .layout import arrange
 from .sharing import sharing_nodes
-from .sockets import FinalKind, Socket, Value, add_node, feed, group_of, is_vector, set_default
+from .sockets import FinalKind, Socket, Value, add_node, default_of, feed, group_of, is_vector, set_default
 
 _NAME, _REVISION, _VARIANT = "fire_group", "fire_revision", "fire_variant"
 _SOCKET_KINDS = {"VALUE": "Float", "RGBA": "Color", "BOOLEAN": "Bool"}
@@ -105,6 +105,20 @@ class Group(Nodes):
         if default is not None:
             set_default(item, default)
         return Socket(next(socket for socket in self._inputs.outputs if socket.identifier == item.identifier))
+
+    def passed_on(self, recipe: "Recipe") -> tuple[Socket, dict[str, Socket]]:
+        """Takes on the inputs of another group, and feeds it with them. Gives its node, and those inputs by name.
+
+        Blender sets up every node of a modifier's own group on each frame, and those of an inner group only if it runs.
+        """
+        inputs = {
+            item.name: self.input(
+                item.socket_type.removeprefix("NodeSocket"), item.name, item.description, default_of(item),
+                hide_in_modifier=item.hide_in_modifier,
+            )
+            for item in sockets_of(recipe.tree(), "INPUT")
+        }  # fmt: skip
+        return self.use(recipe, **inputs), inputs
 
     def number(self, name: str, tooltip: str, default: float, low: float, high: float, subtype: str = "") -> Socket:
         return self.input("Float", name, tooltip, default, min_value=low, max_value=high, subtype=subtype)

@@ -4,7 +4,7 @@ from ..settings.materials import NEVER
 from . import burn_tables as tables
 from .builder import Group, geometry_group
 from .burn_instances import DOUSING_FRAMES, FireInputs, emitter, emitter_times, flames_group, haze_group, keep, use_on
-from .burn_plume import LONGEST_SECONDS, SMOKE_LINGERS, embers_group, smoke_group, steam_group
+from .burn_plume import LONGEST_SECONDS, embers_group, smoke_group, steam_group
 from .burn_spares import INSTANCED
 from .burn_tables import has_column, lookup
 from .fields import VECTOR, if_any, managed, named, point_count, sample, store, switch
@@ -13,6 +13,7 @@ from .layer_quads import has_layout
 from .sockets import Socket
 
 SIMULATED_LAYOUT, SIMULATED_FRAME = "Simulated Layout", "Simulated Frame"
+FIRST_FRAME, LAST_FRAME = "First Frame", "Last Frame"
 IS_SIMULATED, NEEDS_PICTURES = "Simulated", "Needs Pictures"
 # The inputs that drivers feed from `object.fire`. Without the add-on they find nothing there, and give -1.
 LIVE = {
@@ -54,19 +55,9 @@ def _statistic(g: Group, points: Socket, value: Socket, data_type: str = "FLOAT"
     return g.node("GeometryNodeAttributeStatistic", points, Attribute=value, data_type=data_type)
 
 
-def _is_active(g: Group, table: Socket, is_emitter: Socket, cooling: Socket, rate: Socket) -> Socket:
-    """Whether anything can show at this frame. It takes few nodes, since much of a set is not burning."""
-    frame, (birth, death, doused) = g.node("GeometryNodeInputSceneTime")["Frame"], emitter_times(g)
-    end = (death - birth).math("MULTIPLY_ADD", SMOKE_LINGERS, death + cooling)
-    end = switch(g, "FLOAT", doused["Exists"], end, end.at_most(doused))
-    span = g.node("GeometryNodeAttributeStatistic", table, is_emitter, g.combine(-birth, end), data_type=VECTOR)["Max"]
-    lasts = switch(g, "FLOAT", has_column(g, table, tables.CLOCK), rate * LONGEST_SECONDS + DOUSING_FRAMES * 3, NEVER)
-    return (frame > -span.x) * (frame < span.y + lasts)
-
-
-@geometry_group("Fire Effects", revision=10)
-def burn_effects(g: Group) -> None:
-    """The flames, smoke, embers and heat haze of one burnable object. Its settings are in the sidebar's Fire tab."""
+@geometry_group("Fire Effects Instances", revision=1)
+def played_effects(g: Group) -> None:
+    """Finds the emitters on the surface, and gathers all that rises from them."""
     table = g.input("Geometry", "Geometry", "The emitters, and their tables over time")
     burning = g.node("GeometryNodeObjectInfo", managed(g, "Object", "Surface", "The burnable object"))
     counts = [
@@ -97,7 +88,7 @@ def burn_effects(g: Group) -> None:
     is_quiet = managed(g, "Bool", "Quiet", "Leave smoke and embers out of a viewport that shows only a share", False)
 
     frame = g.node("GeometryNodeInputSceneTime")["Frame"]
-    (birth, death, doused), stored = emitter_times(g), table
+    birth, death, doused = emitter_times(g)
     is_emitter = (abs(birth) + abs(death) > 0) * (birth < NEVER / 2)
     emitters = keep(g, g.node("GeometryNodeSetID", table), is_emitter)
     table = _brought_in_line(g, table, tables.FLAME, g.combine(*look))
@@ -147,6 +138,21 @@ def burn_effects(g: Group) -> None:
     scattered = g.node("GeometryNodeAttributeDomainSize", surface, component="INSTANCES")
     is_there = (point_count(g, surface) + scattered) * point_count(g, emitters) > 0
     effects = switch(g, "GEOMETRY", is_there, None, effects)
-    effects = switch(g, "GEOMETRY", _is_simulated(g), effects, None)
-    effects = switch(g, "GEOMETRY", _is_active(g, stored, is_emitter, cooling, fire.rate), None, effects)
-    g.output("Geometry", "The instances at the current frame", if_any(g, stored, effects))
+    g.output("Geometry", "The instances", switch(g, "GEOMETRY", _is_simulated(g), effects, None))
+
+
+@geometry_group("Fire Effects", revision=11)
+def burn_effects(g: Group) -> None:
+    """The flames, smoke, embers and heat haze of one burnable object. Its settings are in the sidebar's Fire tab."""
+    played, given = g.passed_on(played_effects)
+    first = managed(g, "Float", FIRST_FRAME, "When the first emitter catches", -NEVER)
+    last = managed(g, "Float", LAST_FRAME, "When the last one gives off nothing more", NEVER)
+    table, now = given["Geometry"], g.node("GeometryNodeInputSceneTime")
+    # Much of a set is not burning, and this takes few nodes. On a clock of its own, smoke may last for any time.
+    rate = given["Frame Rate"].at_least(now["Frame"] / now["Seconds"])
+    is_gone = now["Frame"] > rate.math("MULTIPLY_ADD", LONGEST_SECONDS, last + DOUSING_FRAMES * 3)
+    lingers = switch(g, "BOOLEAN", is_gone, True, has_column(g, table, tables.CLOCK))
+    shows = switch(g, "BOOLEAN", now["Frame"] > first, False, lingers)
+    g.output(
+        "Geometry", "The instances at the current frame", switch(g, "GEOMETRY", shows, None, if_any(g, table, played))
+    )

@@ -1,6 +1,7 @@
 """The names that a stored burn, the Fire modifier and the shaders share."""
 
 EXPOSURE, REST, WET = "fire_exposure", "fire_rest", "fire_wet"
+OVERLAY = "fire_overlay"
 SOAKING_FRAMES = 8
 
 

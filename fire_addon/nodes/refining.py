@@ -18,14 +18,24 @@ def affordable(level: Socket, most_faces: Socket, corners: Socket) -> Socket:
     return level.at_most((most_faces * 4.04 / corners).math("LOGARITHM", 4).floor())
 
 
+def subdivided(g: Group, mesh: Socket, level: Socket) -> Socket:
+    # Subdividing a concave n-gon would spill outside it.
+    mesh = g.node("GeometryNodeTriangulate", mesh, g.node("GeometryNodeInputMeshFaceNeighbors")["Vertex Count"] > 4)
+    return g.node("GeometryNodeSubdivideMesh", mesh, level)
+
+
+def is_flat_shaded(g: Group, mesh: Socket) -> Socket:
+    normal = g.node("GeometryNodeInputNormal")
+    apart = normal.math("DISTANCE", g.node("GeometryNodeFieldOnDomain", normal, data_type=VECTOR, domain="FACE"))
+    return g.node("GeometryNodeAttributeStatistic", mesh, Attribute=apart, domain="CORNER")["Max"] < 1e-3
+
+
 def refined(g: Group, mesh: Socket, level: Socket, suffix: str = "") -> Socket:
     """`suffix` keeps apart the normals of meshes that are joined later."""
     of_corner, of_refined = _kept_normals(suffix)
     if SETS_NORMALS:
         mesh = store(g, mesh, of_corner, g.node("GeometryNodeInputNormal"), VECTOR, "CORNER")
-    # Subdividing a concave n-gon would spill outside it.
-    mesh = g.node("GeometryNodeTriangulate", mesh, g.node("GeometryNodeInputMeshFaceNeighbors")["Vertex Count"] > 4)
-    mesh = g.node("GeometryNodeSubdivideMesh", mesh, level)
+    mesh = subdivided(g, mesh, level)
     return store(g, mesh, of_refined, g.node("GeometryNodeInputNormal"), VECTOR) if SETS_NORMALS else mesh
 
 

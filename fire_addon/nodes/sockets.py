@@ -90,6 +90,10 @@ class Socket:
         """Value Math or Vector Math operation, such as `SINE` or `CROSS_PRODUCT`."""
         return _math(self, operation, self, *others)
 
+    def saturated(self, operation: str, *others: Value) -> "Socket":
+        """A Math operation on numbers, clamped from 0 to 1 in the same node."""
+        return _math(self, operation, self, *others, clamps=True)
+
     def __add__(self, other: Value) -> "Socket":
         return self.math("ADD", other)
 
@@ -148,9 +152,13 @@ class Socket:
 
     def remap(self, start: Value, end: Value, low: Value = 0.0, high: Value = 1.0, smooth: bool = False) -> "Socket":
         """Map `start`..`end` onto `low`..`high`, clamped."""
+        if not smooth and isinstance(start, int | float) and isinstance(end, int | float) and self.type == "VALUE":
+            # Map Range has 14 sockets, each of half a kilobyte in every file, and Math has four.
+            start, end, low, high = (end, start, 0, 1) if (low, high) == (1, 0) else (start, end, low, high)
+            if (low, high) == (0, 1):
+                return self.saturated("MULTIPLY_ADD", 1 / (end - start), start / (start - end))
         shape = "SMOOTHSTEP" if smooth else "LINEAR"
-        tree = self.tree
-        return add_node(tree, "ShaderNodeMapRange", self, start, end, low, high, interpolation_type=shape)
+        return add_node(self.tree, "ShaderNodeMapRange", self, start, end, low, high, interpolation_type=shape)
 
     def _part(self, axis: str) -> "Socket":
         self._parts = self._parts or add_node(self.tree, "ShaderNodeSeparateXYZ", self)
@@ -172,7 +180,7 @@ class Socket:
 class _Math(Socket):
     """Most nodes are of this kind. Its sockets are known beforehand, so it can wait for its tree's batch."""
 
-    def __init__(self, tree: NodeTree, operation: str, operands: Sequence[Value]) -> None:
+    def __init__(self, tree: NodeTree, operation: str, operands: Sequence[Value], clamps: bool) -> None:
         self._socket, self._parts, self.tree, self.identity = None, None, tree, object()
         takes_vectors, gives_number = any(map(is_vector, operands)), operation in _VECTORS_TO_NUMBER
         self.type = "VECTOR" if takes_vectors and not gives_number else "VALUE"
@@ -180,6 +188,8 @@ class _Math(Socket):
         def make() -> None:
             node = tree.nodes.new("ShaderNodeVectorMath" if takes_vectors else "ShaderNodeMath")
             node.operation = operation  # type: ignore[attr-defined]
+            if clamps:
+                node.use_clamp = True  # type: ignore[attr-defined]
             for index, value in zip(_INPUTS.get(operation, range(3)), operands, strict=False):
                 feed(node.inputs[index], value)
             self._socket = node.outputs[int(gives_number)]
@@ -194,11 +204,9 @@ def _identity(value: Value) -> Hashable:
     return tuple(map(_identity, cast(Iterable[Value], value))) if is_several else cast(Hashable, value)
 
 
-def _math(anchor: Socket, operation: str, *operands: Value) -> Socket:
-    tree = anchor.tree
-    return shared(
-        tree, "ShaderNodeMath", lambda: _identity((operation, operands)), lambda: _Math(tree, operation, operands)
-    )
+def _math(anchor: Socket, operation: str, *operands: Value, clamps: bool = False) -> Socket:
+    tree, parts = anchor.tree, (operation, operands, clamps)
+    return shared(tree, "ShaderNodeMath", lambda: _identity(parts), lambda: _Math(tree, *parts))
 
 
 def feed(target: NodeSocket, value: Value) -> None:

@@ -1,6 +1,5 @@
 """Differences between the Blender versions that the add-on supports."""
 
-import itertools
 from collections.abc import Mapping
 from typing import cast
 
@@ -30,7 +29,9 @@ def hide_from_shader_raycasts(obj: bpy.types.Object) -> None:
 def _input_identifier(modifier: bpy.types.NodesModifier, name: str) -> str:
     group = present(modifier.node_group)
     items = present(group.interface).items_tree
-    for item in itertools.chain(filter(None, [items.get(name)]), items):  # An output or a panel may share the name.
+    if getattr(first := items.get(name), "in_out", "") == "INPUT":
+        return cast(bpy.types.NodeTreeInterfaceSocket, first).identifier
+    for item in items:  # An output or a panel may share the name.
         if isinstance(item, bpy.types.NodeTreeInterfaceSocket) and item.in_out == "INPUT" and item.name == name:
             return item.identifier
     raise KeyError(f"'{group.name}' has no input '{name}'")

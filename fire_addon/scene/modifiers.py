@@ -13,8 +13,10 @@ from .access import present
 
 def modifier_of(obj: bpy.types.Object, recipe: Recipe) -> bpy.types.NodesModifier | None:
     """The object's modifier that runs one of our groups."""
-    found = (cast(bpy.types.NodesModifier, item) for item in obj.modifiers if item.type == "NODES")
-    return next((item for item in found if recipe.matches(item.node_group)), None)
+    for item in obj.modifiers:
+        if isinstance(item, bpy.types.NodesModifier) and recipe.matches(item.node_group):
+            return item
+    return None
 
 
 def add_modifier(obj: bpy.types.Object, recipe: Recipe, name: str = "") -> bpy.types.NodesModifier:
@@ -47,7 +49,8 @@ def _differs(held: object, value: object) -> bool:
 
 def update_inputs(modifier: bpy.types.NodesModifier, values: Mapping[str, object]) -> bool:
     """Set only what differs, since every write makes Blender evaluate the object again. Tells whether any did."""
-    known = ((name, value) for name, value in values.items() if has_input(modifier, name))
+    is_local = not present(modifier.node_group).library
+    known = ((name, value) for name, value in values.items() if is_local or has_input(modifier, name))
     changed = {name: value for name, value in known if _differs(compat.modifier_input(modifier, name), value)}
     if changed:
         compat.set_modifier_inputs(modifier, changed)

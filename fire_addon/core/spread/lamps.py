@@ -8,7 +8,8 @@ from ...settings.materials import NEVER
 from .emitters import Emitters
 from .motion import Track
 
-_MOST_KEYS, _MOST_FLAMES = 2000, 400
+_MOST_KEYS = 2000
+_FEWEST_FLAMES, _MOST_FLAMES, _SCENE_FLAMES = 16, 400, 16_000  # that stand in for a body's, and for all
 _HANDLES, _KEYS_BEYOND = 48, 50  # frames on each side of the range that have every key, and keys further out
 _GROWTH_FRAMES, _DOUSING_FRAMES = 8, 6
 _WATTS_PER_SQUARED_HEIGHT = 9.0
@@ -52,14 +53,14 @@ def _nearest(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
     return np.asarray(np.linalg.norm(points[:, None] - centres, axis=2).argmin(axis=1))
 
 
-def _sampled(emitters: Emitters) -> tuple[np.ndarray, int]:
+def _sampled(emitters: Emitters, most: int) -> tuple[np.ndarray, int]:
     """The rows that stand in for the others, and for how many each."""
-    stride = max(-(-len(emitters.vertex) // _MOST_FLAMES), 1)
+    stride = max(-(-len(emitters.vertex) // most), 1)
     return np.flatnonzero(emitters.birth[::stride] < NEVER) * stride, stride
 
 
-def _flames(track: Track, emitters: Emitters, doused: np.ndarray | None, frames: np.ndarray) -> _Flames:
-    rows, stride = _sampled(emitters)
+def _flames(track: Track, emitters: Emitters, doused: np.ndarray | None, frames: np.ndarray, most: int) -> _Flames:
+    rows, stride = _sampled(emitters, most)
     vertex, birth, death, height, _ = emitters.only(rows)
     # As the nodes grow a flame: within a few frames, however long it lives.
     life, now = np.maximum(death - birth, 1e-6), frames[:, None]
@@ -135,11 +136,12 @@ def lamps_of(
     The `planned` emitters decide which lamp stands where, so that no later event moves one.
     """
     planned = planned or groups
+    most = int(np.clip(_SCENE_FLAMES / max(len(tracks), 1), _FEWEST_FLAMES, _MOST_FLAMES))
     lit = [
         index
         for index, track in enumerate(tracks)
         if track.body.material.light
-        and any(each[index].height[_sampled(each[index])[0]].any() for each in (groups, planned))
+        and any(each[index].height[_sampled(each[index], most)[0]].any() for each in (groups, planned))
     ]
     lamps = []
     for owner, team in _teams(tracks, lit).items() if lit else ():
@@ -152,9 +154,11 @@ def lamps_of(
         frames = _key_frames(
             first, np.where(deaths < NEVER, deaths, np.maximum(births, shown[1]) + _HANDLES).max(), shown
         )
-        members = [_flames(tracks[index], groups[index], doused[index] if doused else None, frames) for index in team]
+        members = [
+            _flames(tracks[index], groups[index], doused[index] if doused else None, frames, most) for index in team
+        ]
         flames, bodies = _together(members), np.repeat(team, [len(member.heights) for member in members])
-        layout = _together([_flames(tracks[index], planned[index], None, frames[:1]) for index in team])
+        layout = _together([_flames(tracks[index], planned[index], None, frames[:1], most) for index in team])
         layout = layout if len(layout.heights) else flames
         reach, random = layout.heights.mean(), np.random.default_rng(owner)
         centres = _centres(layout.places[0] + layout.normals[0] * reach, tracks[owner].body.lamps)

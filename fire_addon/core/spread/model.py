@@ -1,10 +1,12 @@
 """What a solve is given and what it finds. Lengths are metres in world space, and times are scene frames."""
 
 import dataclasses
+from collections.abc import Hashable
 
 import numpy as np
 
 from ...settings.materials import BurnSettings, MaterialSettings, ObjectSettings
+from .recall import fingerprint
 
 
 @dataclasses.dataclass
@@ -96,6 +98,13 @@ class Burn:
     @property
     def charred_at(self) -> np.ndarray:
         return self.end if self.charred is None else self.charred
+
+    @property
+    def content(self) -> Hashable:
+        """Equal for two burns that look the same."""
+        own = fingerprint(self.arrival, self.end, self.started, self.spent, self.strength, self.charred, self.life)
+        dousing = self.dousing and (self.dousing.dry.content, fingerprint(self.dousing.wet), self.dousing.first_frame)
+        return own, dousing, self.undirected and self.undirected.content
 
 
 @dataclasses.dataclass

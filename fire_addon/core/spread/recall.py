@@ -7,7 +7,7 @@ from typing import TypeVar, cast
 import numpy as np
 
 Found = TypeVar("Found")
-MOST_RECALLED_VERTICES = 1_200_000  # Each keeps about 150 bytes in the idle worker.
+MOST_RECALLED_VERTICES = 1_200_000  # Each keeps about 200 bytes in the idle worker.
 
 
 def fingerprint(*arrays: np.ndarray | None) -> Hashable:
@@ -29,6 +29,9 @@ class Recall:
 
     def end(self) -> None:
         self._earlier = {}
+
+    def clear(self) -> None:
+        self._earlier, self._found = {}, {}
 
     def get(self, key: Hashable, find: Callable[[], Found]) -> Found:
         if key not in self._found:

@@ -54,7 +54,7 @@ def follow_drivers(scene: bpy.types.Scene, objects: Sequence[bpy.types.Object], 
 
 def refresh_look(scene: bpy.types.Scene, item: Burnable) -> None:
     fire, material = scene_fire(scene), item.material
-    set_look(item, fire.show_ignition)
+    set_look(item, fire.show_ignition, fire.simplify_idle)
     flames = flames_of(item.obj)
     if flames and (modifier := modifier_of(flames, burn_effects)):
         inputs = {

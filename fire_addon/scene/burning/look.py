@@ -4,10 +4,12 @@ from bpy.types import Object
 from mathutils import Color
 
 from ...nodes.burn import BASE_PROPERTY, LOOK_PROPERTIES
+from ...nodes.burn_surface import SIMPLIFIES
 from ...settings.schema import Colour
 from .. import compat
 from ..modifiers import number_input, update_inputs
 from .burnable import Burnable
+from .idling import may_idle
 from .node_copies import state_number
 
 _HIDDEN = "fire_hidden_from_raycasts"
@@ -53,7 +55,7 @@ def set_states(item: Burnable) -> bool:
     return has_changed
 
 
-def set_look(item: Burnable, shows_overlay: bool) -> None:
+def set_look(item: Burnable, shows_overlay: bool, simplifies: bool) -> None:
     """Writes only numbers, so a timer may call it."""
     obj, material, modifier = item.surface, item.material, item.modifier
     values = {
@@ -79,6 +81,7 @@ def set_look(item: Burnable, shows_overlay: bool) -> None:
         "Deformation Min": material.deformation_min,
         "Deformation Max": material.deformation_max,
         "Overlay": shows_overlay,
+        SIMPLIFIES: simplifies and not shows_overlay and may_idle(item),
         "Burns Away": material.burn_away > _MOSTLY_HOLES,
     }
     update_inputs(modifier, inputs)

@@ -60,6 +60,7 @@ class SceneProperties(Protocol):
     fit_basis: str
     buoyancy: float
     viewport_share: float
+    simplify_idle: bool
     auto_solve: bool
     show_ignition: bool
     show_spans: bool

@@ -15,6 +15,7 @@ from ..timeline import remapping
 from ..unkeyed import keeping_unkeyed_edits
 from .bare_copies import NO_BURN, BareCopies
 from .burnable import own_modifiers
+from .idling import in_detail
 from .members import surface_of
 from .motion_sources import has_keyed_visibility, targets_of
 
@@ -121,6 +122,8 @@ def scratch_scene(
             subjects[obj] = _shown_copy(obj, copies) if obj in whole else _stand_in(obj, copies)
             scratch.collection.objects.link(subjects[obj])
 
+        restore.enter_context(in_detail(subjects.values()))
+
         def set_frame(frame: float) -> None:
             scratch.frame_current, scratch.frame_subframe = int(frame // 1), frame % 1
             depsgraph.update()
@@ -142,6 +145,7 @@ def own_scene(scene: bpy.types.Scene, objects: Sequence[bpy.types.Object]) -> It
 
     with keeping_unkeyed_edits(), contextlib.ExitStack() as restore:
         restore.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
+        restore.enter_context(in_detail(objects))
         if layer.depsgraph is None:
             layer.update()
         sampler = Sampler(scene, present(layer.depsgraph), set_frame, {}, restore)

@@ -79,6 +79,7 @@ class Snapshot:
     warnings: list[str] = dataclasses.field(default_factory=list)
     request: SolveBurn | None = None  # None where nothing is lit
     fit_basis: held_fit.Basis | None = None
+    body_digests: list[str] = dataclasses.field(default_factory=list)  # of all that was read of each
     digest: str = ""  # equal for two snapshots that give the same solve
 
 
@@ -260,8 +261,10 @@ def _digest(snapshot: Snapshot) -> Steps[str]:
     fields.pop("fitted_scale", None)  # It is what the last solve found.
     bodies = fields.pop("bodies", None) or [(mesh.positions, mesh.matrix, mesh.level) for _, mesh in snapshot.meshes]
     sums = []
-    for (item, _), body in zip(snapshot.meshes, bodies, strict=True):
+    for (item, mesh), body in zip(snapshot.meshes, bodies, strict=True):
         sums.append(digest_of(item.obj.name_full, template_source(item.obj), body))
+        refining = mesh.level, (mesh.for_render or mesh).level, mesh.instancing
+        snapshot.body_digests.append(digest_of(__version__, sums[-1], refining, mesh.matrix, snapshot.paths[item.obj]))
         yield _READING, 1.0
     names = [tool.obj.name_full for tool in snapshot.igniters], [obj.name_full for obj in snapshot.skipped]
     return digest_of(__version__, sums, fields, names, list(snapshot.skipped.values()), snapshot.warnings)

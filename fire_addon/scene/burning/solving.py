@@ -88,7 +88,10 @@ def _by_mesh(items: Sequence[Burnable]) -> Iterable[list[int]]:
     return groups.values()
 
 
-def _store(scene: bpy.types.Scene, snapshot: Snapshot, result: SolvedBurn, outcome: Outcome) -> Steps[None]:
+def _store(
+    scene: bpy.types.Scene, snapshot: Snapshot, result: SolvedBurn, outcome: Outcome, is_intact: bool
+) -> Steps[None]:
+    """If the last solve's parts are intact, those whose burn is the same are left alone."""
     metres, scene_id, bodies = metres_per_unit(scene), claims.burn_id(scene), result["bodies"]
     first, last = NEVER, -NEVER
     for body in bodies:
@@ -102,19 +105,25 @@ def _store(scene: bpy.types.Scene, snapshot: Snapshot, result: SolvedBurn, outco
     span, frames, done = (first, max(first, last) + 0.01), present(snapshot.request).frames, 0
     quiet = quiet_bodies(bodies)
     for group in _by_mesh([item for item, _ in snapshot.meshes]):
-        tables = collections.defaultdict(list)
+        tables, digests = collections.defaultdict(list), {}
         for number in group:
-            mesh = snapshot.meshes[number][1]
+            item, mesh = snapshot.meshes[number]
+            digests[number] = digest_of(
+                snapshot.body_digests[number], bodies[number], span, bool(quiet[number]), metres, frames
+            )
+            if is_intact and object_fire(item.obj).result == digests[number]:
+                continue
             for source, found in zip((mesh, mesh.for_render), bodies[number]["meshes"], strict=False):
                 steps = store.burn_columns(present(source), found, metres, span)
                 tables[number].append((yield from at_progress(steps, done / len(bodies))))
         for number in group:
             (item, mesh), body = snapshot.meshes[number], bodies[number]
             if _has_parts(item, outcome):
-                store.store_burn(item, mesh, tables[number], body, metres)
-                outcome.is_whole &= store_fall(item.obj, body.get("fall"), mesh.matrix, metres)
                 path, fields = snapshot.paths[item.obj], present(snapshot.request).bodies[number]
-                store_flames(item.obj, mesh, body, path, frames, metres, fields, bool(quiet[number]))
+                if number in tables:
+                    store.store_burn(item, mesh, tables[number], body, metres, digests[number])
+                    outcome.is_whole &= store_fall(item.obj, body.get("fall"), mesh.matrix, metres)
+                    store_flames(item.obj, mesh, body, path, frames, metres, fields, bool(quiet[number]))
                 store_lamps(item.obj, lamps[number], path, frames, metres, lighters["body"])
                 refresh_look(scene, item)
                 lit_by = lighters[cause["kind"]][cause["index"]].name if (cause := body["cause"]) else ""
@@ -174,11 +183,8 @@ def solve_steps(
     scene, objects = participants.scene, [item.obj for item in participants.burnables]
     fire = scene_fire(scene)
     snapshot = yield from take_snapshot(participants, readings, time_slice)
-    if (
-        skips_if_same
-        and snapshot.digest == fire.burn_digest
-        and fire.parts_digest == (yield from parts_digest(objects))
-    ):
+    is_intact = bool(fire.parts_digest) and fire.parts_digest == (yield from parts_digest(objects))
+    if skips_if_same and is_intact and snapshot.digest == fire.burn_digest:
         return None
     outcome = Outcome(snapshot.skipped, list(snapshot.warnings))
     if snapshot.request:
@@ -186,7 +192,7 @@ def solve_steps(
         yield "", job
         result = job.wait()
         yield from _fill_templates(snapshot, result, outcome)
-        yield from _store(scene, snapshot, result, outcome)
+        yield from _store(scene, snapshot, result, outcome, is_intact)
         _suit_scene(scene, snapshot, result, outcome)
     else:
         yield from _store_unlit(scene, snapshot.meshes, outcome)

@@ -9,9 +9,11 @@ import numpy as np
 from ...nodes.burn_surface import OVERLAY, solved
 from ...settings.materials import NEVER
 from ...worker.results import SolvedBody
+from ..access import present
 from ..modifiers import update_inputs
-from .burnable import Burnable
+from .burnable import Burnable, fire_modifier
 from .digests import digest_of
+from .idling import NEVER_IDLE, idle_inputs
 from .meshes import Mesh, most_faces
 from .pacing import Steps
 from .parts import burns_of
@@ -69,25 +71,27 @@ def refine(item: Burnable, mesh: Mesh, size: float = 0.0) -> None:
 
 
 def store_burn(
-    item: Burnable, mesh: Mesh, tables: Sequence[tuple[Columns, str]], result: SolvedBody, metres: float
+    item: Burnable, mesh: Mesh, tables: Sequence[tuple[Columns, str]], result: SolvedBody, metres: float, digest: str
 ) -> None:
-    """`tables` come from `burn_columns`, for the mesh and for any render mesh."""
-    for part, (columns, digest) in zip(burns_of(item.obj), (*tables, ({}, "")), strict=False):
-        overwrite_points(part, columns, digest)
+    """`tables` come from `burn_columns`, for the mesh and for any render mesh. `digest` is of all that this stores."""
+    for part, table in zip(burns_of(item.obj), (*tables, ({}, "")), strict=False):
+        overwrite_points(part, *table)
     material = item.material
     inputs = {
         "Ignition Temperature": material.ignition_temperature if material.combustible else material.peak_temperature,
         "Rise Frames": result["rise"],
         "Cooling Frames": result["cooling"],
     }
-    update_inputs(item.modifier, inputs)
+    update_inputs(item.modifier, inputs | idle_inputs(tables[0][0], result["cooling"]))
     refine(item, mesh, result["size"] / metres)
-    assign(object_fire(item.obj), result=digest_of(tables[0][1], inputs, result["size"]))
+    assign(object_fire(item.obj), result=digest)
 
 
 def clear_burn(obj: bpy.types.Object) -> None:
     for part in burns_of(obj):
         overwrite_points(part, {}, "")
+    if burns_of(obj):
+        update_inputs(present(fire_modifier(obj)), NEVER_IDLE)
     clear_effects(obj)
     clear_fall(obj)
     assign(object_fire(obj), result="")

@@ -7,8 +7,9 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ...nodes.burn_effects import burn_effects
+from ...nodes.burn_effects import FIRST_FRAME, LAST_FRAME, burn_effects
 from ...nodes.burn_instances import emitter
+from ...nodes.burn_plume import SMOKE_LINGERS
 from ...settings.materials import NEVER
 from ...worker.requests import BodyFields
 from ...worker.results import SolvedBody, SolvedLamp
@@ -39,12 +40,20 @@ def _plumes(mesh: Mesh, result: SolvedBody, metres: float) -> float:
     """How many columns of smoke the fire is wide enough for, at its widest."""
     found = result["emitters"]
     births, deaths = found["birth"], found["death"]
-    if (births < NEVER).sum() <= _CELLS_A_PLUME:
-        return 1.0
     cells = mesh.in_world(mesh.positions[found["vertex"]])[:, :2] * metres // (2 * result["height"] or 1)
+    cells = cells[:, 0] + 1j * cells[:, 1]
+    if len(np.unique(cells[births < NEVER])) <= _CELLS_A_PLUME:
+        return 1.0
     moments = np.quantile(births[births < NEVER], (0.25, 0.5, 0.75, 1))
-    most = max(len(np.unique(cells[(births <= moment) & (deaths > moment)], axis=0)) for moment in moments)
+    most = max(len(np.unique(cells[(births <= moment) & (deaths > moment)])) for moment in moments)
     return float(np.clip(most / _CELLS_A_PLUME, 1, _MOST_PLUMES))
+
+
+def _span(result: SolvedBody) -> dict[str, float]:
+    """The frames between which its emitters give off anything."""
+    births, deaths, doused = (result["emitters"][key] for key in ("birth", "death", "doused"))
+    ends = np.minimum(deaths + (deaths - births) * SMOKE_LINGERS + result["cooling"], doused)[births < NEVER]
+    return {FIRST_FRAME: float(births.min(initial=NEVER)), LAST_FRAME: float(ends.max(initial=-NEVER))}
 
 
 def quiet_bodies(bodies: Sequence[SolvedBody]) -> np.ndarray:
@@ -95,6 +104,7 @@ def store_flames(
         "Gravity": _GRAVITY / metres,
         "Cooling Frames": result["cooling"],
         "Quiet": is_quiet,
+        **_span(result),
     }
     update_inputs(modifier, inputs)
     assign(object_fire(flames), result=digest_of(inputs))

@@ -4,7 +4,7 @@ import contextlib
 import functools
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import bpy
 
@@ -51,6 +51,7 @@ from .properties import setting_properties
 from .state import state_of
 
 _MOST_NAMED = 3
+_CROWD = 100  # burnable objects
 
 
 def library() -> Library[MaterialSettings]:
@@ -116,6 +117,7 @@ def make_burnable(scene: bpy.types.Scene, chosen: Mapping[bpy.types.Object, Pres
             fire.problem = "" if isinstance(mesh, Mesh) else mesh
             if isinstance(mesh, Mesh):
                 store.refine(item, mesh)
+                assign(fire, result="")  # so that the next solve stores it again
                 _suit_size(fire, mesh.size() * metres_per_unit(scene) * (mesh.scatter is None))
                 fire.vertices = len(mesh.positions)
         refresh_looks(scene, chosen)
@@ -138,6 +140,15 @@ class FIRE_OT_apply_material(FireOperator):
     def description(cls, context: bpy.types.Context, properties: bpy.types.OperatorProperties) -> str:
         about = next((item.description for item in presets()[0] if item.key == properties.path_resolve("preset")), "")
         return f"Make the selected objects burnable as this material.\n{about}".strip()
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Status:
+        """Only after a click, since a script may read the refined surface at any frame."""
+        scene, status = scene_of(context), self.execute(context)
+        is_unset = not cast(bpy.types.PropertyGroup, scene_fire(scene)).is_property_set("simplify_idle")
+        if status == {"FINISHED"} and is_unset and len(burnable_objects(scene)) >= _CROWD:
+            scene_fire(scene).simplify_idle = True
+            self.report({"INFO"}, "Turned on Simplify Idle Objects in Pace and Scene, for faster playback.")
+        return status
 
     def run(self, context: bpy.types.Context) -> None:
         preset = library().load(self.preset or scene_fire(scene_of(context)).burn_material)

@@ -177,7 +177,7 @@ class FIRE_PT_burn_scene(FirePanel):
         row = layout.row()
         row.enabled = not fire.fit_to_range
         row.prop(fire, "time_scale")
-        for key in "buoyancy", "flame_budget", "viewport_share", "show_spans":
+        for key in "buoyancy", "flame_budget", "viewport_share", "simplify_idle", "show_spans":
             layout.prop(fire, key)
         _draw_demos(layout)
 

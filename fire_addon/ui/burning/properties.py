@@ -256,6 +256,11 @@ SCENE_PROPERTIES = {
         "Bool", name="Show Ignition Time", options=set(), update=_show_ignition,
         description="Colour surfaces in Solid view by when they catch: yellow first, blue last, grey never",
     ),
+    "simplify_idle": declare(
+        "Bool", name="Simplify Idle Objects", options=set(), update=_restyle,
+        description="For faster playback, the viewport leaves a mesh unrefined and undeformed before it catches and "
+        "once it has burnt out. Renders do not change",
+    ),
     "show_spans": declare(
         "Bool", name="Spans in Timeline", description="Draw in the Timeline from when to when each object burns",
         default=True, options=set(), update=lambda group, context: redraw_sidebars(),

@@ -1,5 +1,7 @@
 """Operators that export the selected objects' burn."""
 
+import contextlib
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import bpy
@@ -8,7 +10,8 @@ from ...errors import InputError
 from ...files.burn_maps import BurnTiming, staged_burn_maps
 from ...scene.access import scene_of, view_layer_of
 from ...scene.burn_maps import look_of, scene_timing, surface, write_gltf
-from ...scene.burning.burnable import fire_modifier
+from ...scene.burning.burnable import burnable_objects, fire_modifier
+from ...scene.burning.idling import in_detail
 from ...scene.burning.properties import scene_fire
 from ...scene.services import worker
 from ...settings.export import BurnMapSettings
@@ -35,14 +38,16 @@ def _settings(context: bpy.types.Context) -> BurnMapSettings:
     return read_settings(scene_of(context).path_resolve("fire.burn_map"), BurnMapSettings())
 
 
-def _solved(context: bpy.types.Context) -> tuple[list[bpy.types.Object], BurnTiming]:
+@contextlib.contextmanager
+def _solved(context: bpy.types.Context) -> Iterator[tuple[list[bpy.types.Object], BurnTiming]]:
     """The objects to export. A burn that is out of date is solved first."""
     if not (objects := selected_burnables(context)):
         raise InputError("Select the burnable objects whose burn is to be exported.")
     if scene_fire(scene_of(context)).is_out_of_date or not scene_fire(scene_of(context)).burn_digest:
         auto_solve.solve_now(scene_of(context))
         record_step("Solve")
-    return objects, scene_timing(context)
+    with own_changes(), in_detail(burnable_objects(scene_of(context))):
+        yield objects, scene_timing(context)
 
 
 class FIRE_OT_export_burn_texture(JobOperator[Written]):
@@ -55,8 +60,7 @@ class FIRE_OT_export_burn_texture(JobOperator[Written]):
 
     def start(self, context: bpy.types.Context) -> Job[Written]:
         self._folder = burn_map_folder(context, self.directory)
-        with out_of_edit_mode(context):
-            objects, timing = _solved(context)
+        with out_of_edit_mode(context), _solved(context) as (objects, timing):
             surfaces = [surface(context, obj, timing) for obj in objects]
             looks = [look_of(context, burnable(obj)) for obj in objects]
         return worker().submit(
@@ -79,10 +83,9 @@ class FIRE_OT_export_burn_gltf(FireOperator):
 
     def run(self, context: bpy.types.Context) -> None:
         folder = burn_map_folder(context, self.directory)
-        with out_of_edit_mode(context):
-            objects, timing = _solved(context)
+        with out_of_edit_mode(context), _solved(context) as (objects, timing):
             looks, settings = {obj.name: look_of(context, burnable(obj)) for obj in objects}, _settings(context)
-            with staged_burn_maps(folder, looks, "gltf", timing, settings) as paths, own_changes():
+            with staged_burn_maps(folder, looks, "gltf", timing, settings) as paths:
                 for obj, path in zip(objects, paths, strict=True):
                     write_gltf(context, obj, timing, path, settings.vertex_colours)
         self.report({"INFO"}, f"Exported into {folder}")

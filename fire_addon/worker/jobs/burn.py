@@ -2,6 +2,7 @@
 
 import functools
 import json
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,7 +26,7 @@ from ...core.spread.lamps import lamps_of
 from ...core.spread.model import Body, Burn, Extinguisher, Igniter, Setup
 from ...core.spread.motion import Track
 from ...core.spread.nearest import nearest_among
-from ...core.spread.recall import MOST_RECALLED_VERTICES, Recall
+from ...core.spread.recall import MOST_RECALLED_VERTICES, Recall, fingerprint
 from ...core.spread.surface import Surface
 from ...core.spread.tools import nearest_vertex
 from ...settings.materials import NEVER, BurnSettings, MaterialSettings, ObjectSettings
@@ -36,7 +37,8 @@ from ..results import SolvedBody, SolvedBurn, SolvedLamp
 from .fall import add_fall
 
 _SPREAD_SHARE = 0.7
-_RECALL, _MATERIAL, _OBJECT = Recall(), MaterialSettings(), ObjectSettings()
+_SURFACES, _LOOKS = Recall(), Recall()
+_MATERIAL, _OBJECT = MaterialSettings(), ObjectSettings()
 
 
 @functools.lru_cache(maxsize=256)
@@ -91,18 +93,31 @@ def _offsets(body: Body, surface: Surface, burn: Burn) -> np.ndarray:
     )
 
 
-def _result(
-    track: Track,
-    burn: Burn,
-    planned: Emitters,
-    emitters: Emitters,
-    render_positions: np.ndarray | None,
-    frames_per_second: float,
-) -> SolvedBody:
+class _Look(NamedTuple):
+    """What follows from one body's own burn."""
+
+    planned: Emitters
+    emitters: Emitters
+    names: list[str]  # of the table's rows, but for the last three: the offset
+    table: np.ndarray
+
+
+def _look(track: Track, burn: Burn, frames_per_second: float, recall: Recall) -> _Look:
+    body, surface = track.body, track.surface
+
+    def find() -> _Look:
+        attributes = attributes_of(body, surface, burn, frames_per_second)
+        columns = attributes._asdict() | further_columns(burn, attributes)
+        table = np.vstack([*columns.values(), _offsets(body, surface, burn).T], dtype=np.float32)
+        return _Look(*planned_and_lit(body, surface, burn), list(columns), table)
+
+    key = surface, body.material, body.settings, fingerprint(body.fuel), burn.content, frames_per_second
+    return recall.get(key, find)
+
+
+def _result(track: Track, burn: Burn, look: _Look, render_positions: np.ndarray | None) -> SolvedBody:
     body, surface, reached = track.body, track.surface, burn.lit
-    attributes = attributes_of(body, surface, burn, frames_per_second)
-    columns = attributes._asdict() | further_columns(burn, attributes)
-    table = np.vstack([*columns.values(), _offsets(body, surface, burn).T], dtype=np.float32)
+    planned, emitters, columns, table = look
     planned = planned if len(planned.born.vertex) else emitters
     emitters = emitters if len(emitters.born.vertex) else emitters.born
     vertices = np.arange(len(body.positions))[surface.kept][emitters.vertex]
@@ -149,28 +164,31 @@ def solve(report: Report, request: SolveBurn) -> SolvedBurn:
     loose = [index for index, body in enumerate(setup.bodies) if body.settings.falling and body.scatter is None]
     obstacles = [Obstacle(**fields) for fields in request.obstacles]
     falling = Falling(setup, loose, obstacles, _offsets, lambda done: report(_SPREAD_SHARE * done, "Dropping pieces"))
-    if is_huge := sum(len(body.positions) for body in setup.bodies) > MOST_RECALLED_VERTICES:
-        _RECALL.begin()
-        _RECALL.end()
+    surfaces, recall = _SURFACES, _LOOKS
+    if sum(len(body.positions) for body in setup.bodies) > MOST_RECALLED_VERTICES:
+        surfaces.clear()
+        recall.clear()
+        surfaces, recall = Recall(), Recall()
     burns, tracks, time_scale = spread.solve(
         setup, lambda done, activity: report(_SPREAD_SHARE * done, activity), falling.scatter if loose else None,
-        None if is_huge else _RECALL,
+        surfaces,
     )  # fmt: skip
     tracks = [FallenTrack(track, falling.falls[n]) if n in falling.falls else track for n, track in enumerate(tracks)]
-    both = [planned_and_lit(track.body, track.surface, burn) for track, burn in zip(tracks, burns, strict=True)]
-    planned, emitters = [pair[0] for pair in both], [pair[1] for pair in both]
+    looks: list[_Look] = []
+    recall.begin()
+    for track, burn in zip(tracks, burns, strict=True):
+        report(_SPREAD_SHARE + (1 - _SPREAD_SHARE) * len(looks) / len(tracks), "Shaping char and flames")
+        looks.append(_look(track, burn, setup.fps / time_scale, recall))
+    recall.end()
     flaming = [index for index, body in enumerate(setup.bodies) if body.material.combustible]
-    plans, flames = [planned[index] for index in flaming], [emitters[index] for index in flaming]
-    doused = [doused_at(emitters[index], burns[index]) for index in flaming]
+    plans, flames = [looks[index].planned for index in flaming], [looks[index].emitters for index in flaming]
+    doused = [doused_at(looks[index].emitters, burns[index]) for index in flaming]
     frame_range = setup.frame_start, setup.frame_end
     lamps = lamps_of([tracks[index] for index in flaming], flames, setup.fps, frame_range, plans, doused)
     share = share_in_budget(plans, budget := setup.settings.flame_budget)
-    for index, *kept in zip(flaming, thinned(plans, share), capped(thinned(flames, share), budget), strict=True):
-        planned[index], emitters[index] = kept
-    results: list[SolvedBody] = []
-    for parts in zip(tracks, burns, planned, emitters, render_positions, strict=True):
-        report(_SPREAD_SHARE + (1 - _SPREAD_SHARE) * len(results) / len(tracks), "Shaping char and flames")
-        results.append(_result(*parts, setup.fps / time_scale))
+    for index, plan, kept in zip(flaming, thinned(plans, share), capped(thinned(flames, share), budget), strict=True):
+        looks[index] = looks[index]._replace(planned=plan, emitters=kept)
+    results = [_result(*parts) for parts in zip(tracks, burns, looks, render_positions, strict=True)]
     for index, fall in falling.falls.items():
         add_fall(results[index], fall, tracks[index].surface, render_positions[index])
     return {
