@@ -275,6 +275,8 @@ def test_firelight_flickers_in_step_with_its_card_and_follows_a_new_bake(scene, 
     card = tweak(show_plainly(show(frames, loop=loop)), Start_Frame=7, Speed=0.5, Phase=0.4)
     add_camera(scene, ortho_scale=1)
     bpy.ops.fire.add_firelight(strength=2)
+    bpy.ops.fire.add_firelight()
+    assert firelight_of(card)["fire_strength"] == 2
     lamp, watts, seen = firelight_of(card), [], []
     assert np.allclose(lamp.location, (0.25, 0, 0.44), atol=0.03)
     assert np.allclose(lamp.data.color, (1, 0.216, 0), atol=0.02)

@@ -11,8 +11,9 @@ from support.rendering import ENGINES, add_camera, lighten_eevee, render, set_ba
 def test_flames_embers_and_coloured_smoke_stand_where_their_grids_do(scene, tmp_path, engine):
     import bpy
 
-    scene.unit_settings.scale_length = 0.5
-    add_camera(scene, (0, -10, 0), ortho_scale=6.4)
+    # Without a unit system, the scale does not count.
+    scene.unit_settings.scale_length, scene.unit_settings.system = 0.5, "METRIC" if engine == "CYCLES" else "NONE"
+    add_camera(scene, (0, -10, 0), ortho_scale=6.4 if engine == "CYCLES" else 3.2)
     set_background(scene, (0, 0, 0))
     lighten_eevee(scene)
     scene.collection.objects.link(sun := bpy.data.objects.new("Sun", bpy.data.lights.new("Sun", "SUN")))

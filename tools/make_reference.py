@@ -2,7 +2,6 @@
 
 import sys
 from pathlib import Path
-from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT))
@@ -11,7 +10,7 @@ from fire_addon.settings import export, flames, flowmaps, materials, simulation,
 from fire_addon.settings.schema import Spec, specs  # noqa: E402
 
 PAGE = ROOT / "docs" / "settings.md"
-SECTIONS: dict[str, Any] = {
+SECTIONS: dict[str, type] = {
     "Flames": flames.FlameSettings,
     "Variations": variations.VariationSettings,
     "Flowmaps": flowmaps.FlowmapSettings,
@@ -43,7 +42,9 @@ def page() -> str:
     lines = [
         "# Settings",
         "",
-        "Made by `tools/make_reference.py`. A key works in presets, in `--set` and as a property.",
+        "Made by `tools/make_reference.py`. Each key is a property, whose choices are upper case. Flame and material",
+        "keys work in presets, and flame and flowmap keys in `--set`. Export and footage keys are options, such as",
+        "`--max-size`.",
     ]
     for title, declaration in SECTIONS.items():
         lines += ["", f"## {title}", "", "| Key | Label | Default | Allowed | Meaning |", "|---|---|---|---|---|"]

@@ -50,8 +50,11 @@ class _KernelFiles:
         finally:
             draft.unlink(missing_ok=True)
 
+    def paths(self) -> list[Path]:
+        return list(self._folder.glob(f"{self._name}.*.nbc"))
+
     def flush(self) -> None:
-        for path in self._folder.glob(f"{self._name}.*.nbc"):
+        for path in self.paths():
             path.unlink()
 
 
@@ -59,13 +62,19 @@ class _KernelCache(FunctionCache):
     def __init__(self, function: Callable[..., object]) -> None:
         super().__init__(function)
         stamp = self._impl.locator.get_source_stamp()
-        self._cache_file = _KernelFiles(Path(self.cache_path), self._impl.filename_base, stamp)
+        self.files = self._cache_file = _KernelFiles(Path(self.cache_path), self._impl.filename_base, stamp)
 
     def save_overload(self, sig: object, data: object) -> None:
         try:
             super().save_overload(sig, data)
         except OSError as error:  # A full disk must not fail the job, which has its kernel.
             _log.warning("A kernel cannot be cached: %s", error)
+
+
+def is_compiled(kernel: Callable[..., object]) -> bool:
+    """For any signature, in this process or an earlier one."""
+    cache = vars(kernel)["_cache"]
+    return bool(vars(kernel)["overloads"] or (isinstance(cache, _KernelCache) and cache.files.paths()))
 
 
 def cache_for(function: Callable[..., object]) -> FunctionCache | NullCache:

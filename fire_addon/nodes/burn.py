@@ -18,7 +18,7 @@ LOOK_PROPERTIES = {
 BASE_PROPERTY = "fire_look_base"
 
 
-@shader_group("Fire Burn", revision=6)
+@shader_group("Fire Burn", revision=7)
 def burn(g: Group) -> None:
     """Burns a shader by the state of the object's Fire modifier. An object without one looks as before."""
     unburnt = g.input("Shader", "Shader", "The unburnt look")
@@ -113,7 +113,7 @@ def object_look(g: Group) -> None:
             g.output(setting, f"The object's {setting}", value)
 
 
-@shader_group("Fire Base Surface", revision=1)
+@shader_group("Fire Base Surface", revision=2)
 def base_surface(g: Group) -> None:
     """The unburnt look of faces that have no material, from the object's preset."""
     base, look, place = g.attribute(BASE_PROPERTY, "OBJECT"), g.use(object_look), g.attribute(REST)["Vector"]

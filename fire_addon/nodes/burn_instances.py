@@ -236,7 +236,7 @@ def flames_group(g: Group) -> None:
     g.output("Geometry", "The instances", if_any(g, alight, g.use(effect_spares, facing, *spares)))
 
 
-@geometry_group("Fire Effects Haze", revision=4)
+@geometry_group("Fire Effects Haze", revision=5)
 def haze_group(g: Group) -> None:
     """One card of heat haze. It stands behind all the flames, since in EEVEE it would hide those behind it."""
     fire, material = fire_inputs(g), g.input("Material", "Material", "The haze's material")

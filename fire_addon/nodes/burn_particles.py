@@ -51,7 +51,7 @@ def _recoloured(g: Group, heat: Socket, has_bands: Socket) -> Socket:
     return colour
 
 
-@shader_group("Fire Surface Flame", revision=5)
+@shader_group("Fire Surface Flame", revision=6)
 def surface_flame(g: Group) -> None:
     """One of the many flames on a burning object."""
     colour = g.colour("Color", "The colour of a baked frame, with straight alpha", (1, 0.4, 0.05))
@@ -86,7 +86,7 @@ def surface_flame(g: Group) -> None:
     g.output("Shader", "The flame", _unless_clear(g, alpha, only_where(g, _share(g), g.mix(cover * 0.3, flame, amber))))
 
 
-@shader_group("Fire Smoke Puff", revision=4)
+@shader_group("Fire Smoke Puff", revision=5)
 def smoke_puff(g: Group) -> None:
     """A puff of smoke in the scene's light. Its instance holds a seed, a thickness and an age."""
     puff = g.attribute(INSTANCE, "INSTANCER")["Vector"]
@@ -107,7 +107,7 @@ def smoke_puff(g: Group) -> None:
     g.output("Shader", "The puff", only_where(g, g.is_seen() * _share(g), _unless_clear(g, alpha, faded)))
 
 
-@shader_group("Fire Ember", revision=4)
+@shader_group("Fire Ember", revision=5)
 def ember(g: Group) -> None:
     """A flying ember and its streak. Its instance holds its heat, the bend of its path, and a seed."""
     own, place = g.attribute(INSTANCE, "INSTANCER")["Vector"], _on_card(g)

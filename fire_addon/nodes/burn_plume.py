@@ -123,7 +123,7 @@ def smoke_group(g: Group) -> None:
     g.output("Geometry", "The instances", if_any(g, thrown, puffs))
 
 
-@geometry_group("Fire Effects Steam", revision=5)
+@geometry_group("Fire Effects Steam", revision=6)
 def steam_group(g: Group) -> None:
     """A burst of steam where an extinguisher meets a hot surface, and then thinner wisps."""
     fire, material = fire_inputs(g), g.input("Material", "Material", "The puffs' material")

@@ -67,7 +67,7 @@ def effect_spares(g: Group) -> None:
     )
 
 
-@shader_group("Fire Effect Share", revision=1)
+@shader_group("Fire Effect Share", revision=2)
 def effect_share(g: Group) -> None:
     """Chooses between a burn's cards that face the camera, and the spares that they have in instances."""
     own = g.attribute(_ROLE, "INSTANCER")["Vector"]

@@ -9,7 +9,7 @@ _CLIMB, _TIP_SOONER, _SCORCH_AHEAD = 0.3, 0.25, 0.12
 _SIZE_SHARE = 0.05  # An instance is small beside the object that scatters it.
 
 
-@shader_group("Fire State", revision=2)
+@shader_group("Fire State", revision=3)
 def burn_state(g: Group) -> None:
     """The state of the burn at this place, on a mesh or on a scattered instance."""
     clock, along = g.attribute(CLOCK, "INSTANCER"), g.attribute(ALONG)

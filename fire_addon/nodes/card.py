@@ -52,7 +52,7 @@ def _trailing(g: Group, axis: Socket, draught: Socket, top: Socket) -> tuple[Soc
     return foot, tip - foot
 
 
-@geometry_group("Fire Card", revision=4)
+@geometry_group("Fire Card", revision=5)
 def card(g: Group) -> None:
     """Turns a card that lies in its XZ plane to the camera, and hands its settings to its material."""
     mesh = g.input("Geometry", "Geometry", "A flat card that faces -Y")

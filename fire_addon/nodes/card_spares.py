@@ -27,7 +27,7 @@ def _store_four(g: Group, mesh: Socket, name: str, first: Socket, last: Socket |
     return store(g, mesh, name, g.node("FunctionNodeCombineColor", first.x, first.y, first.z, last), "FLOAT_COLOR")
 
 
-@geometry_group("Fire Card Spares", revision=1)
+@geometry_group("Fire Card Spares", revision=2)
 def card_spares(g: Group) -> None:
     """Adds planes round a card's axis, one of which stands in for it in each instance."""
     card = g.input("Geometry", "Card", "The card, turned to the camera")

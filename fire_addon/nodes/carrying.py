@@ -5,7 +5,6 @@ from collections.abc import Mapping
 import bpy
 
 from .builder import Group
-from .columns import OVERLAY, solved
 from .fields import VECTOR, named, sample, store, switch
 from .sockets import Socket
 
@@ -22,7 +21,7 @@ class Carrier:
     """A mesh that has changed since the solve takes the nearest solved vertex, so it is never scrambled."""
 
     def __init__(self, g: Group, surface: Socket, burn: Socket, is_same: Socket) -> None:
-        self._g, self._burn = g, burn
+        self._g, self._burn, self._is_same = g, burn, is_same
         own, nearest = g.node("GeometryNodeInputIndex"), g.node("GeometryNodeSampleNearest", burn)
         self.mesh = store(g, surface, _INDEX, switch(g, "INT", is_same, nearest, own), "INT")
         self.index = named(g, _INDEX, "INT")  # Sample Index reads an array several times faster than the Index node.
@@ -40,9 +39,8 @@ class Carrier:
                 mesh = store(g, mesh, name, sample(g, source, value, self.index, _kind(value)), _kind(value))
         if not TRANSFERS:
             return mesh
-        source = g.node("GeometryNodeRemoveAttribute", source, Pattern_Mode="Wildcard", Name=solved("*"))
-        source = g.node("GeometryNodeRemoveAttribute", source, Name=OVERLAY)
-        return g.node("GeometryNodeTransferAttributes", mesh, self.index, Source=source, Attribute_Names="fire_*")
+        names = g.node("FunctionNodeSplitString", ",".join(values), ",")
+        return g.node("GeometryNodeTransferAttributes", mesh, self.index, Source=source, Attribute_Names=names)
 
     def moved(self, mesh: Socket, direction: Socket, amount: Socket) -> Socket:
         """`direction` is of the burn, and `amount` of `mesh`."""
@@ -57,4 +55,5 @@ class Carrier:
         return g.node("GeometryNodeRemoveAttribute", mesh, Name=_OFFSET) if TRANSFERS else mesh
 
     def finished(self, mesh: Socket) -> Socket:
-        return self._g.node("GeometryNodeRemoveAttribute", mesh, Name=_INDEX)
+        without = self._g.node("GeometryNodeRemoveAttribute", mesh, Name=_INDEX)
+        return switch(self._g, "GEOMETRY", self._is_same, without, mesh) if TRANSFERS else without

@@ -35,7 +35,7 @@ def _tilted(g: Group, slope: Socket) -> Socket:
     return turned.math("MULTIPLY_ADD", slope.math("LENGTH"), g.node("ShaderNodeNewGeometry")["Normal"]).unit()
 
 
-@shader_group("Fire Char", revision=4)
+@shader_group("Fire Char", revision=5)
 def char(g: Group) -> None:
     """Char with embers that breathe. Fire Burn shows it behind the front."""
     place = g.vector("Place", "The undeformed position, in fractions of the object's size")

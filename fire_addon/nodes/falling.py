@@ -49,7 +49,7 @@ def _searched(g: Group, points: Socket, table: Socket, last: Socket, frame: Sock
     return Socket(closing.outputs["Points"])
 
 
-@geometry_group("Fire Falling Pieces", revision=2)
+@geometry_group("Fire Falling Pieces", revision=3)
 def pieces_group(g: Group) -> None:
     """A point for each piece, with its place and its turn at the current frame."""
     table = g.input("Geometry", "Fall", "The table of keys")
@@ -69,7 +69,7 @@ def pieces_group(g: Group) -> None:
     g.output("Geometry", "The points", store(g, points, _HELD, 1 - loose))
 
 
-@geometry_group("Fire Falling Pose", revision=1)
+@geometry_group("Fire Falling Pose", revision=2)
 def pose_group(g: Group) -> None:
     """The stored matrix from the world to the object. Its own transform would make a rigid body depend on itself."""
     table, frame = g.input("Geometry", "Fall", "The table of keys"), g.input("Float", "Frame", "Of the pose")
@@ -102,7 +102,7 @@ def _without_torn_faces(g: Group, mesh: Socket, held: Socket) -> Socket:
     return g.node("GeometryNodeDeleteGeometry", mesh, doomed, domain="FACE", mode="EDGE_FACE")
 
 
-@geometry_group("Fire Falling", revision=3)
+@geometry_group("Fire Falling", revision=4)
 def falling(g: Group) -> None:
     """Tears the surface, and moves the pieces that have come loose."""
     mesh = g.input("Geometry", "Geometry", "The burning surface")

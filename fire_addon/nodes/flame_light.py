@@ -26,7 +26,7 @@ def flame_shader(
     return g.mix(alpha, g.node("ShaderNodeBsdfTransparent"), light)
 
 
-@shader_group("Fire Flame Light", revision=3)
+@shader_group("Fire Flame Light", revision=4)
 def flame_light(g: Group) -> None:
     """Emits a baked flame's colour so that it stays orange and yellow under the scene's view transform."""
     colour = g.colour("Color", "The colour of a baked frame, with straight alpha", (1, 0.4, 0.05))

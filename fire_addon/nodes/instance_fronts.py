@@ -18,7 +18,7 @@ def _without(g: Group, geometry: Socket, *names: str) -> Socket:
     return geometry
 
 
-@geometry_group("Fire Instances to Mesh", revision=1, variant="normals" * SETS_NORMALS)
+@geometry_group("Fire Instances to Mesh", revision=2, variant="normals" * SETS_NORMALS)
 def instances_to_mesh(g: Group) -> None:
     """One refined mesh of all instances, and a point for each that remembers its place."""
     instances = g.input("Geometry", "Instances", "What the object's own modifiers have made")

@@ -39,7 +39,7 @@ def _every(g: Group, instances: Socket, stride: Socket) -> Socket:
     return g.node("GeometryNodeDeleteGeometry", instances, is_skipped, domain="INSTANCE")
 
 
-@geometry_group("Fire Instance Survey", revision=1)
+@geometry_group("Fire Instance Survey", revision=2)
 def instance_survey(g: Group) -> None:
     """Vertices that tell where instances are, and how large."""
     instances = g.input("Geometry", "Instances", "What the object's own modifiers have made")

@@ -52,7 +52,7 @@ def _is_seen_from(g: Group, eye: Socket, lens: Socket, middle: Socket) -> Socket
     return g.mix(lens.x, moved / middle.math("DISTANCE", eye)["Value"].at_least(1e-6), turned) < SAME_VIEW
 
 
-@geometry_group("Fire Layers", revision=1)
+@geometry_group("Fire Layers", revision=2)
 def layer_quads(g: Group) -> None:
     """The quads that show a simulation's pictures. Each is an instance, so that EEVEE sorts them among other glass."""
     g.input("Geometry", "Geometry", "Not used")

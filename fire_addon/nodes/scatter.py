@@ -53,7 +53,7 @@ def _shrivelled(g: Group, instances: Socket, amount: Socket) -> Socket:
     return g.node("GeometryNodeSetInstanceTransform", instances, amount > 0, changed)
 
 
-@geometry_group("Fire Scatter", revision=2)
+@geometry_group("Fire Scatter", revision=3)
 def burning_scatter(g: Group) -> None:
     """Gives each instance its state at the current frame, and shrivels it."""
     instances = g.input("Geometry", "Instances", "What the object's own modifiers have scattered")

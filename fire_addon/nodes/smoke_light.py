@@ -4,7 +4,7 @@ from .builder import Group, shader_group
 from .card_spares import on_shown_plane
 
 
-@shader_group("Fire Smoke Light", revision=2)
+@shader_group("Fire Smoke Light", revision=3)
 def smoke_light(g: Group) -> None:
     """Lights a smoke or fog card by the scene's lamps and world, from the front and from behind."""
     unlit = g.input("Shader", "Shader", "The card as it looks by its own light")

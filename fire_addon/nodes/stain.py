@@ -18,7 +18,7 @@ _TEMPER = (
 _ASH = 0.4, 0.42, 0.44
 
 
-@shader_group("Fire Stain", revision=2)
+@shader_group("Fire Stain", revision=3)
 def stain(g: Group) -> None:
     """Scorch, soot or temper colours. Fire Burn shows them ahead of the front, and on what cannot burn."""
     place = g.vector("Place", "The undeformed position, in fractions of the object's size")

@@ -19,6 +19,7 @@ from .burning.readings import Readings
 from .input_drivers import input_path, new_driver
 from .lamps import fill_curve
 from .modifiers import has_input, modifier_of, number_input, update_inputs
+from .units import metres_per_unit
 
 _TRAIL_SECONDS = 0.14  # A flame shows where its root has been for this long.
 _GRAVITY = 9.81
@@ -79,9 +80,9 @@ def _store(obj: bpy.types.Object, frames: np.ndarray, draught: np.ndarray) -> No
 def follow_motion(scene: bpy.types.Scene, cards: Sequence[bpy.types.Object], time_slice: Slice) -> Steps[None]:
     motion = MotionReader(scene, Readings(), time_slice)
     paths = yield from motion.paths(list(filter(_trails, cards)))
-    frames, units = motion.frames, scene.unit_settings
+    frames = motion.frames
     span = _TRAIL_SECONDS * scene.render.fps / scene.render.fps_base
-    gravity = _GRAVITY / (1.0 if units.system == "NONE" else units.scale_length)
+    gravity = _GRAVITY / metres_per_unit(scene)
     for obj in cards:
         draught = np.zeros((len(frames), 3))
         if len(path := paths.get(obj, np.empty((0, 4, 4)))) > 1:

@@ -29,6 +29,7 @@ from .card_paths import Shape, shape_and_places
 from .card_smoke import suit_smoke
 from .modifiers import add_modifier, modifier_of, number_input
 from .placing import add_at_cursor, lift_at_cursor
+from .units import metres_per_unit
 from .volumes import baked_settings
 
 # Cycles draws black once a ray has crossed this many cards, and allows 8 by default.
@@ -161,7 +162,7 @@ def show_sheet(
     spared: Collection[bpy.types.Object] = (),
 ) -> Object:
     """Add a card at the 3D cursor, or let `card` and its copies play the sheet, and keep the user's changes."""
-    shape = dataclasses.replace(shape, extent=np.array(shape.extent) / scene_of(context).unit_settings.scale_length)
+    shape = dataclasses.replace(shape, extent=np.array(shape.extent) / metres_per_unit(scene_of(context)))
     if not (card and is_card(card) and is_editable(card)):
         card = new_card(context, name)
     for copy in _copies_to_update(card, spared):
@@ -215,7 +216,7 @@ def show_bake(
         bpy.data.batch_remove(list(sheet.images().values()))
         raise
     for copy in _copies_to_update(card, spared):
-        _lean(copy, manifest, shape, scene_of(context).unit_settings.scale_length)
+        _lean(copy, manifest, shape, metres_per_unit(scene_of(context)))
     for content, image in sheet.images().items():
         image.name = f"{name} {content}"
     material = present(card_material(card))

@@ -140,6 +140,10 @@ def _is_from_library(lamp: bpy.types.Object) -> bool:
     return bool(lamp.library or lamp.override_library)
 
 
+def strength_of(fire: bpy.types.Object) -> float:
+    return float(lamp.get(_STRENGTH, 1)) if (lamp := firelight_of(fire)) else 1.0
+
+
 def add_firelight(scene: bpy.types.Scene, fire: bpy.types.Object, strength: float = 1.0) -> bpy.types.Object:
     """A lamp that the fire already has stays, with the place, colour and radius that the user may have given it."""
     glow = _volume_glow(fire) if is_volume(fire) else _card_glow(fire)
@@ -177,7 +181,7 @@ def refresh_firelight(scene: bpy.types.Scene, fire: bpy.types.Object) -> None:
     """After a new bake. A lamp goes if no flame is left."""
     if (lamp := firelight_of(fire)) and not _is_from_library(lamp):
         try:
-            add_firelight(scene, fire, float(lamp[_STRENGTH]))
+            add_firelight(scene, fire, strength_of(fire))
         except NoFlame:
             shade(lamp, None)
             discard([lamp])

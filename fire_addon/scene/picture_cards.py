@@ -20,6 +20,7 @@ from .cards import allow_overlap, card_material, fit_shape, new_card, set_card_i
 from .distortion import add_flicker, fit_margin, ripple_nodes
 from .images import load_packed, read_pixels, size_of, write_pixels
 from .layers import RIPPLES, adding
+from .units import metres_per_unit
 
 LARGEST_PICTURE = 8192
 _HEIGHT = 1.5  # metres
@@ -97,7 +98,7 @@ def add_haze_card(context: Context, flowmap: Image) -> Object:
     card = new_card(context, "Heat Haze")
     angles = np.arange(8) * np.pi / 4 + np.pi / 8
     octagon = 0.5 + np.column_stack([np.cos(angles), np.sin(angles)]) * 0.5 / np.cos(np.pi / 8)
-    extent = np.array([1.0, _HEIGHT]) / scene_of(context).unit_settings.scale_length
+    extent = np.array([1.0, _HEIGHT]) / metres_per_unit(scene_of(context))
     fit_shape(card, Shape(extent, (0.5, 0), octagon), tiles=False)
     set_card_inputs(card, {"Centre Fade": False})
     material = bpy.data.materials.new(card.name)

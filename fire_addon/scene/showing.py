@@ -15,6 +15,7 @@ from .firelight import add_firelight_if_lit, refresh_firelight
 from .firelight_links import LAMP, firelight_of
 from .placing import select_alone
 from .stamps import discard
+from .units import metres_per_unit
 from .volumes import is_volume, volume_data
 
 _OTHER_MATERIAL = "fire_other_material"  # what the fire wore in its other form, with the user's edits
@@ -41,7 +42,7 @@ def _set_start_and_lift(obj: bpy.types.Object, start: float, lift: float) -> Non
 
 def bake_to_world(scene: bpy.types.Scene, obj: bpy.types.Object | None) -> Matrix:
     """Takes a bake's metres to the world, for a fire's object or else for the 3D cursor."""
-    metres = Matrix.Scale(1 / scene.unit_settings.scale_length, 4)
+    metres = Matrix.Scale(1 / metres_per_unit(scene), 4)
     if obj is None:
         return Matrix.Translation(scene.cursor.location[:]) @ metres
     if is_volume(obj):
@@ -52,7 +53,7 @@ def bake_to_world(scene: bpy.types.Scene, obj: bpy.types.Object | None) -> Matri
 def stand_at(scene: bpy.types.Scene, obj: bpy.types.Object, to_world: Matrix) -> None:
     """The opposite of `bake_to_world`."""
     _set_start_and_lift(obj, _start_and_lift(obj)[0], 0.0)
-    obj.matrix_world = to_world if is_volume(obj) else to_world @ Matrix.Scale(scene.unit_settings.scale_length, 4)
+    obj.matrix_world = to_world if is_volume(obj) else to_world @ Matrix.Scale(metres_per_unit(scene), 4)
 
 
 def _material(obj: bpy.types.Object) -> bpy.types.Material | None:

@@ -18,6 +18,7 @@ from .access import scene_of
 from .paths import absolute_path, stored_path
 from .placing import add_at_cursor, lift_at_cursor, scene_fps
 from .stamps import is_ours, set_unless_edited, stamp
+from .units import metres_per_unit
 from .volume_locale import allow_volume_paths
 from .volume_versions import bake_of, new_version, prune, versions_of
 
@@ -139,7 +140,7 @@ def show_volume(scene: bpy.types.Scene, folder: Path, name: str, objects: Sequen
     prune(folder, {version, *(played_version(volume) for volume in bpy.data.volumes if volume.users)})
     _part_from_others(objects)
     for obj in objects:
-        obj.delta_scale = (1 / scene.unit_settings.scale_length,) * 3
+        obj.delta_scale = (1 / metres_per_unit(scene),) * 3
         # Flames cast no shadow, and shadow rays through them would double the render time.
         set_unless_edited(obj, "visible_shadow", DENSITY in grids)
         _play(volume_data(obj), version, manifest)

@@ -170,7 +170,7 @@ class ObjectSettings:
     timing_rules: int = integer(
         1,
         "Timing Rules",
-        "From 2, fuel follows the local thickness, and the front follows a changing wind",
+        "From 2, fuel follows the local thickness, and the front follows a changing wind. New objects get 2",
         1,
         TIMING_RULES,
     )

@@ -15,7 +15,7 @@ class SimulationSettings:
 
     quality: str = choice(
         "FINAL", "Quality", "How finely the fire is drawn. Its motion is the same",
-        {"DRAFT": "Coarse, and several times faster", "FINAL": "Full detail"},
+        {"DRAFT": "Coarse, and about twice as fast", "FINAL": "Full detail"},
     )  # fmt: skip
     voxel_size: float = number(
         0, "Voxel Size", "The finest detail of the flames at Final quality. 0 chooses one", 0, 10, "m", (0, 0.1)

@@ -131,6 +131,7 @@ class DraftFlames(FlameRequest[DraftFrames]):
 
     side: int
     count: int
+    may_sketch: bool = False  # with a flat solver, if the fire's own has yet to be compiled
 
     def run(self, report: Report) -> DraftFrames:
         from .jobs.drafts import draft

@@ -13,6 +13,7 @@ class Written(TypedDict):
 
 class DraftFrames(TypedDict):
     frames: np.ndarray  # uint8 (count, height, width, 4): sRGB with straight alpha, top row first
+    is_sketch: bool
 
 
 class Flowmap(TypedDict):

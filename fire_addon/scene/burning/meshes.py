@@ -18,6 +18,7 @@ from ...nodes.instance_fronts import NUMBER
 from ...settings.materials import MOST_VERTICES
 from ..access import mesh_of, present, shown_mesh
 from ..arrays import read_attribute, read_field, read_positions, read_triangles
+from ..units import metres_per_unit
 from .burnable import Burnable, may_burn_instances, why_no_faces
 from .instancing import Instancing, Survey, mean_scale, planned, read_survey
 from .pacing import Slice, Steps
@@ -326,10 +327,10 @@ class MeshReader:
         refused: dict[bpy.types.Object, Mesh | str] = {
             obj: why for obj, why in found.items() if isinstance(why, str) and why
         }
-        units, kept = self._scene.unit_settings, []
+        kept = []
         for order in (order for order in orders if order.item.obj not in refused):
             obj = order.item.obj
-            metres = mean_scale(matrices[obj]) * (1 if units.system == "NONE" else units.scale_length)
+            metres = mean_scale(matrices[obj]) * metres_per_unit(self._scene)
             try:
                 kept.append(order._replace(instancing=planned(order.item, surveys.get(obj), metres)))
             except InputError as reason:

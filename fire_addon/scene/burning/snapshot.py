@@ -23,6 +23,7 @@ from ...worker.requests import BodyFields, ExtinguisherFields, IgniterFields, Ob
 from ..access import present
 from ..stamps import DATA_VERSION, version_of
 from ..timeline import frame_range
+from ..units import metres_per_unit
 from . import claims, held_fit, parts
 from .burnable import Burnable, fire_modifier, is_editable, what_stays_unburnt, why_not_burnable
 from .digests import digest_of
@@ -81,10 +82,6 @@ class Snapshot:
     fit_basis: held_fit.Basis | None = None
     body_digests: list[str] = dataclasses.field(default_factory=list)  # of all that was read of each
     digest: str = ""  # equal for two snapshots that give the same solve
-
-
-def metres_per_unit(scene: bpy.types.Scene) -> float:
-    return 1.0 if scene.unit_settings.system == "NONE" else float(scene.unit_settings.scale_length)
 
 
 @functools.lru_cache(maxsize=256)

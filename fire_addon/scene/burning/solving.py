@@ -15,6 +15,7 @@ from .. import compat
 from ..access import present
 from ..cards import TRANSPARENT_BOUNCES, allow_overlap
 from ..services import worker
+from ..units import metres_per_unit
 from . import claims, held_fit, parts, store, templates
 from .burnable import Burnable, is_editable
 from .digests import digest_of
@@ -25,7 +26,7 @@ from .missed_notes import why_note_is_missed
 from .pacing import Slice, Steps, at_progress
 from .properties import assign, object_fire, scene_fire
 from .readings import Readings
-from .snapshot import Participants, Snapshot, metres_per_unit, take_snapshot
+from .snapshot import Participants, Snapshot, take_snapshot
 from .store_effects import quiet_bodies, store_flames, store_lamps
 from .store_fall import store_fall
 

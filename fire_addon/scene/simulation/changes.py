@@ -17,8 +17,8 @@ from ..burning.digests import digest_of
 from ..burning.pacing import Steps
 from ..burning.parts import stored_burns
 from ..burning.properties import object_fire
-from ..burning.snapshot import metres_per_unit
 from ..burning.store_fall import read_fall
+from ..units import metres_per_unit
 from .burns import SOLVED_COLUMNS
 from .directing import GAS_KEYS, SHADING_KEYS
 from .fields import scene_fields

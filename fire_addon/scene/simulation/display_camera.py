@@ -21,6 +21,7 @@ from ..cards import TRANSPARENT_BOUNCES, allow_overlap
 from ..modifiers import add_modifier, modifier_of, update_inputs
 from ..paths import stored_path
 from ..stamps import stamp
+from ..units import metres_per_unit
 from .display_frames import drive_frame
 from .display_parts import ATLAS_NODE, DISPLAY_KIND, SUITED, Display
 
@@ -146,7 +147,7 @@ def point_at(scene: bpy.types.Scene, display: Display, folder: Path, frame: int)
     if not (layout and atlas and atlas.image):
         return False
     for modifier in filter(None, (modifier_of(obj, layer_quads) for obj in (display.layers, display.slices))):
-        update_inputs(modifier, {"Scale": 1 / scene.unit_settings.scale_length})
+        update_inputs(modifier, {"Scale": 1 / metres_per_unit(scene)})
     is_new = assign(layout, filepath=stored_path(folder / layout_name(frame)))
     is_new |= assign(atlas.image, filepath=stored_path(folder / atlas_name(frame)))
     if is_new := layout.get(_LISTING) != (listing := _listing(folder)) or is_new:

@@ -16,6 +16,7 @@ from ..burning.keyed_look import animated_keys
 from ..burning.parts import lamps_of, owner_of
 from ..burning.properties import object_fire
 from ..timeline import remapping
+from ..units import metres_per_unit
 
 _NEARBY = np.arange(-3, 4)  # the frames over which a lamp's home is averaged, to take out the cards' flicker
 _IDLE_CLAIM = 1e-3  # of a lamp whose own object is not alight, as a share of a burning one's
@@ -65,7 +66,7 @@ def _tracks(
     gain: float,
 ) -> np.ndarray:
     """Keys of (frames, lamps, columns). Those that are `known` for the first frames are kept."""
-    metres, step = scene.unit_settings.scale_length, remapping(scene)
+    metres, step = metres_per_unit(scene), remapping(scene)
     times = np.array(frames) * step
     homes, claims = (np.stack(part, 1) for part in zip(*(_home(lamp, times) for lamp in lamps), strict=True))
     keys = np.zeros((len(frames), len(lamps), lamp_keys.SIMULATED_WIDTH))
@@ -106,7 +107,7 @@ def follow(
     every = [lamp for obj in objects for lamp in lamps_of(obj)]
     lamps = list(filter(_is_used, every)) if simulation and frames else []
     if simulation and lamps:
-        basis = digest_of(simulation.record.digest, len(lamps), scene.unit_settings.scale_length, brightness)
+        basis = digest_of(simulation.record.digest, len(lamps), metres_per_unit(scene), brightness)
         keys = _tracks(scene, lamps, simulation, frames, _known(scene, lamps, frames, basis), _GAIN * brightness)
         for index, lamp in enumerate(lamps):
             lamp_keys.set_simulated(lamp, keys[:, index], basis)

@@ -27,6 +27,7 @@ from ..access import present
 from ..burning.properties import assign
 from ..paths import absolute_path, stored_path
 from ..stamps import kind_of, stamp
+from ..units import metres_per_unit
 from ..volume_locale import allow_volume_paths
 from ..volumes import material_of, volume_data
 from . import display_looks
@@ -139,8 +140,8 @@ def point_at(
         volume[_SHOT] = record.stamp
         volume.grids.unload()
         volume.update_tag()
-    if abs(obj.delta_scale.x * scene.unit_settings.scale_length - 1) > 1e-6:
-        obj.delta_scale = (1 / scene.unit_settings.scale_length,) * 3
+    if abs(obj.delta_scale.x * metres_per_unit(scene) - 1) > 1e-6:
+        obj.delta_scale = (1 / metres_per_unit(scene),) * 3
     if (material := material_of(obj)) and kind_of(material) == DISPLAY_KIND:
         _shade(material, look, shot)
         display_looks.shade(material, simulation.looks(), look)

@@ -15,8 +15,8 @@ from ..burning.motion import matrix_of
 from ..burning.motion_sources import is_simulated, targets_of
 from ..burning.pacing import Slice, Steps
 from ..burning.sampler import Sampler, own_scene, sampling
-from ..burning.snapshot import metres_per_unit
 from ..timeline import remapping
+from ..units import metres_per_unit
 from .roles import Sources
 
 _SHORTEST_SECONDS = 0.01

@@ -23,9 +23,9 @@ from ..burning.motion import STILL, unburnt_positions
 from ..burning.motion_sources import has_keyed_visibility, may_deform, may_move, still_matrix
 from ..burning.pacing import Slice, Steps
 from ..burning.sampler import Sampler
-from ..burning.snapshot import metres_per_unit
 from ..obstacles import can_block
 from ..timeline import remapping
+from ..units import metres_per_unit
 from . import burns, directing, reach
 from .fields import read_field, scene_fields
 from .following import Follower, Stage

@@ -13,8 +13,8 @@ from ...errors import InputError
 from ..access import present
 from ..burning.motion_sources import may_move
 from ..burning.pacing import Steps
-from ..burning.snapshot import metres_per_unit
 from ..timeline import remapping
+from ..units import metres_per_unit
 from .following import Follower, Stage
 from .roles import in_order, in_render, is_animated, is_own_lamp, may_render
 from .world import WorldLight

@@ -32,7 +32,7 @@ def _subdivide(mesh: bpy.types.Mesh, levels: int) -> None:
 
 
 class FIRE_OT_paint_fuel(FireOperator):
-    """Paint the places that must not burn, in Weight Paint mode"""
+    """Paint the places that must not burn, in Weight Paint mode. In a Fuel Group that is not inverted, paint fuel"""
 
     bl_idname, bl_label, bl_options = "fire.paint_fuel", "Paint Firebreaks", {"UNDO"}
     if TYPE_CHECKING:

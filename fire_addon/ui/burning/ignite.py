@@ -13,9 +13,9 @@ from ...scene.access import present, scene_of
 from ...scene.burning.burnable import burnable_objects, why_not_burnable
 from ...scene.burning.igniters import aim
 from ...scene.burning.properties import object_fire, scene_fire, tool_objects
-from ...scene.burning.snapshot import metres_per_unit
 from ...scene.burning.tools import add_empty, gap_to_box, nearest_vertex, surface_under_ray
 from ...scene.timeline import frame_range
+from ...scene.units import metres_per_unit
 from ..operators import FireOperator, Status
 from ..own_changes import own_changes
 from ..viewport import show_materials

@@ -31,7 +31,6 @@ from ...scene.burning.properties import (
     role_of,
     scene_fire,
 )
-from ...scene.burning.snapshot import metres_per_unit
 from ...scene.burning.stand_ins import provide_stand_in, release_stand_in
 from ...scene.burning.tools import meshes_at
 from ...scene.burning.upkeep import discard_unused, keep_up
@@ -39,6 +38,7 @@ from ...scene.burning.wrapping import restore_slots
 from ...scene.services import user_folder
 from ...scene.stamps import discard
 from ...scene.timeline import frame_range
+from ...scene.units import metres_per_unit
 from ...settings.materials import GAP_SHARE, PRESET_ONLY, TIMING_RULES, MaterialSettings
 from ...settings.presets import Library, Preset
 from ..operators import FireOperator, Status

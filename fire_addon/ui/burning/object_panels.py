@@ -170,7 +170,10 @@ class FIRE_PT_burn_spread(_Closed):
         if context.mode == "PAINT_WEIGHT":
             set_arguments(layout.operator("object.mode_set", text="Finish Painting", icon="CHECKMARK"), mode="OBJECT")
         elif fire.combustible:
-            layout.operator("fire.paint_fuel", icon="WPAINT_HLT")
+            adds_fuel = fire.fuel_group in present(context.object).vertex_groups and not fire.invert_fuel
+            layout.operator(
+                "fire.paint_fuel", text="Paint Fuel" if adds_fuel else "Paint Firebreaks", icon="WPAINT_HLT"
+            )
 
 
 class FIRE_PT_burn_surface(_Closed):

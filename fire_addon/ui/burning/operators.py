@@ -38,7 +38,7 @@ class FIRE_OT_solve(FireOperator):
 
 
 class FIRE_OT_refit(FireOperator):
-    """Fit the time scale to the burn as it is now. That retimes every object. Notes and extinguishers do not count"""
+    """Fit the time scale to the burn as it is now. Catches, Ends and extinguishers do not count"""
 
     bl_idname, bl_label, bl_options = "fire.refit", "Fit Again", {"UNDO"}
 

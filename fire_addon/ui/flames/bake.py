@@ -15,6 +15,7 @@ from ...scene.paths import stored_path
 from ...scene.placing import scene_fps
 from ...scene.services import worker
 from ...scene.showing import followers, refuse_edit_mode, show_fire
+from ...scene.units import metres_per_unit
 from ...scene.variation_folders import variations_folder
 from ...settings.flames import FlameSettings, has_smoke
 from ...settings.schema import as_values, specs, updated
@@ -158,7 +159,7 @@ class FIRE_OT_bake(PatientOperator):
             context, self._folder, fire.name, followers(objects, self._is_volume), self._is_volume, self._place
         )
         if self._place and self._settings.source == "object" and not self._is_volume:
-            lay_flat(shown[0], self._settings.size / scene.unit_settings.scale_length)
+            lay_flat(shown[0], self._settings.size / metres_per_unit(scene))
         stamp = self._stamp()
         for obj in shown:
             if self._is_volume:

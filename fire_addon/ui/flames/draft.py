@@ -1,5 +1,6 @@
 """The draft in the panel. Drawing the panel asks for it, so a closed panel costs nothing."""
 
+import dataclasses
 import time
 from typing import NamedTuple
 
@@ -68,7 +69,7 @@ def draft_request(context: bpy.types.Context, settings: FlameSettings, count: in
 class Draft:
     def __init__(self) -> None:
         self.frames: np.ndarray | None = None
-        self.problem = ""
+        self.problem, self.is_sketch = "", False
         self.shape_edits = 0  # counts changes to the shapes of the source and the obstacles
         self.job: Job[DraftFrames] | None = None
         self._asked: tuple[_Subject | None, int] = (None, 0)  # the subject and the number of frames of the last job
@@ -126,6 +127,8 @@ class Draft:
         if self.job and self.job.poll():
             job, self.job = self.job, None
             self._take(job.wait()["frames"], present(self._asked[0]).settings.fps)
+            self.is_sketch = job.wait()["is_sketch"]
+            is_stale |= self.is_sketch
         # A still is always let finish, so that a dragged slider shows something all the way.
         if self.job and is_stale and self._asked[1] > 1:
             self.stop()
@@ -136,7 +139,8 @@ class Draft:
             subject.settings.loop != "none" and subject.settings.source != "fireball",
         )
         self._asked = subject, 1 if is_stale and is_quick and has_still else _MOST_FRAMES
-        self.job = worker().submit(draft_request(context, settings, self._asked[1]))
+        request = draft_request(context, settings, self._asked[1])
+        self.job = worker().submit(dataclasses.replace(request, may_sketch=self.frames is None))
 
     def _take(self, frames: np.ndarray, fps: float) -> None:
         if self._icons is None:

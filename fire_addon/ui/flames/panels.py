@@ -116,7 +116,8 @@ class FIRE_PT_bake(FirePanel):
             set_arguments(layout.operator("fire.bake", text="Bake Over It"), directory=chosen_fire(context).directory)
         job = JobOperator.running.get("fire.bake") or DRAFT.job
         if job and job.progress.activity == COMPILING:
-            draw_message(layout, context, f"{COMPILING}: about half a minute.", "TIME")
+            meanwhile = " Until then, the draft is a flat sketch." * DRAFT.is_sketch
+            draw_message(layout, context, f"{COMPILING}: about half a minute.{meanwhile}", "TIME")
         elif job and job is not DRAFT.job and job.outcome is not None and (reason := hindrance(context)):
             draw_message(layout, context, reason, "TIME")
         for message in (_lost_source(context) or problem, *GALLERY.problems):

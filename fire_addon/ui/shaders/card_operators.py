@@ -11,7 +11,7 @@ from ...files.manifest import read_manifest
 from ...scene import cards, distortion, layers, picture_cards, soft_depth
 from ...scene.access import present, scene_of
 from ...scene.card_smoke import has_maps, smoke_lights, take_scene_light
-from ...scene.firelight import add_firelight
+from ...scene.firelight import add_firelight, strength_of
 from ...scene.flowmaps import new_flowmap
 from ...scene.services import worker
 from ...scene.soft_material import harden, soften
@@ -179,7 +179,9 @@ class FIRE_OT_add_distortion(JobOperator[FlickerParts]):
 
     bl_idname = "fire.add_distortion"
     bl_label = "Add Distortion"
-    __annotations__ = {"layer": bpy.props.EnumProperty(name="Layer", items=_DISTORTIONS)}
+    __annotations__ = {
+        "layer": bpy.props.EnumProperty(name="Layer", description="Which distortion to add", items=_DISTORTIONS)
+    }
 
     def start(self, context: Context) -> Job[FlickerParts]:
         self._material = _active_material(context).session_uid
@@ -218,7 +220,9 @@ class FIRE_OT_remove_layer(FireOperator):
 
     bl_idname = "fire.remove_layer"
     bl_label = "Remove Layer"
-    __annotations__ = {"layer": bpy.props.EnumProperty(name="Layer", items=_LAYERS)}
+    __annotations__ = {
+        "layer": bpy.props.EnumProperty(name="Layer", description="Which nodes to take out", items=_LAYERS)
+    }
 
     def run(self, context: Context) -> None:
         if self.properties.layer == "SOFT":
@@ -248,7 +252,13 @@ class FIRE_OT_add_firelight(FireOperator):
     bl_label = "Add Firelight"
     __annotations__ = {
         "strength": bpy.props.FloatProperty(
-            name="Strength", description="Scales the lamp's light", default=1, min=0, max=1000, soft_max=10
+            name="Strength",
+            description="Scales the lamp's light. Unless it is given, a lamp keeps its own",
+            default=1,
+            min=0,
+            max=1000,
+            soft_max=10,
+            options={"SKIP_SAVE"},
         )
     }
 
@@ -258,6 +268,8 @@ class FIRE_OT_add_firelight(FireOperator):
             raise InputError(
                 "Select a fire's card or volume first. One that is linked from a library must be made local."
             )
+        if not self.properties.is_property_set("strength"):
+            self.properties.strength = strength_of(fire)
         add_firelight(scene_of(context), fire, self.properties.strength)
         show_materials(context, with_lamps=True)
 

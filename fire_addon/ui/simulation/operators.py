@@ -109,7 +109,7 @@ class FIRE_OT_render_flames(_Ordering):
             raise InputError(f"{folder} holds no simulated frame. Use Simulate Flames first.")
         if reason := why_no_shot(scene, simulation.record.frames):
             raise InputError(reason)
-        showing.attach(scene, folder := own_copy(scene, folder), "CAMERA")
+        showing.tell(scene, showing.attach(scene, folder := own_copy(scene, folder), "CAMERA"))
         return Order("RENDER", folder, simulation.record.frames)
 
 
@@ -120,7 +120,7 @@ class FIRE_OT_resume_simulation(_Ordering):
 
     def order(self, scene: bpy.types.Scene) -> Order:
         frames = to_simulate(folder := simulated_folder(scene)).record.frames
-        showing.attach(scene, folder := own_copy(scene, folder))
+        showing.tell(scene, showing.attach(scene, folder := own_copy(scene, folder)))
         return Order("RESUME", folder, frames)
 
     def run(self, context: bpy.types.Context) -> None:

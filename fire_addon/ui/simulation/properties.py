@@ -30,7 +30,7 @@ def _scene(group: bpy.types.bpy_struct) -> bpy.types.Scene:
 
 def _switch(group: bpy.types.bpy_struct, context: bpy.types.Context) -> None:
     if not is_own_change() and is_simulated(_scene(group)):
-        showing.mend(_scene(group))
+        showing.tell(_scene(group), showing.mend(_scene(group)))
 
 
 def _restyle(group: bpy.types.bpy_struct, context: bpy.types.Context) -> None:
@@ -45,7 +45,7 @@ def _open_folder(group: bpy.types.bpy_struct, context: bpy.types.Context) -> Non
         return
     with contextlib.suppress(FireError, OSError):  # Simulate Flames will name the fault.
         if (found := shown(folder := next_folder(scene))) and folder != folder_of(scene):
-            showing.attach(scene, folder, showing.fitting_display(scene, found.has_shot))
+            showing.tell(scene, showing.attach(scene, folder, showing.fitting_display(scene, found.has_shot)))
 
 
 def _setting(spec: Spec) -> Property:

@@ -10,7 +10,7 @@ from ...errors import FireError, explain
 from ...files.simulation import names
 from ...files.simulation.folder import newest, shown
 from ...files.simulation.stored import Simulation
-from ...scene.burning.properties import assign
+from ...scene.burning.properties import assign, scene_fire
 from ...scene.paths import stored_path
 from ...scene.simulation import display
 from ...scene.simulation.changes import Changes
@@ -88,6 +88,12 @@ def attach(scene: bpy.types.Scene, folder: Path, mode: str = "") -> list[str]:
         assign(simulation_of(scene), folder=stored_path(folder), display=mode or simulation_of(scene).display)
         state_of(scene).changes = Changes()
         return mend(scene)
+
+
+def tell(scene: bpy.types.Scene, messages: list[str]) -> None:
+    """For those of `mend` or `attach` that no operator reports."""
+    if messages:
+        scene_fire(scene).burn_notice = " ".join(messages)
 
 
 def detach(scene: bpy.types.Scene) -> None:
