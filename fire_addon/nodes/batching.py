@@ -55,6 +55,10 @@ def catch_up(tree: NodeTree) -> None:
         _waiting[tree] = []
 
 
+def is_batched(tree: NodeTree) -> bool:
+    return tree in _waiting
+
+
 def change(tree: NodeTree, making: Change) -> None:
     """At once, unless the tree is batched. It must not rely on an update, such as one that renews a node's sockets."""
     if tree in _waiting:

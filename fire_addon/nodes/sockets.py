@@ -152,8 +152,9 @@ class Socket:
 
     def remap(self, start: Value, end: Value, low: Value = 0.0, high: Value = 1.0, smooth: bool = False) -> "Socket":
         """Map `start`..`end` onto `low`..`high`, clamped."""
-        if not smooth and isinstance(start, int | float) and isinstance(end, int | float) and self.type == "VALUE":
-            # Map Range has 14 sockets, each of half a kilobyte in every file, and Math has four.
+        is_plain = not smooth and self.type == "VALUE" and batching.is_batched(self.tree)
+        # Map Range has 14 sockets, each of half a kilobyte in every file. Outside a recipe, its inputs may be edited.
+        if is_plain and isinstance(start, int | float) and isinstance(end, int | float):
             start, end, low, high = (end, start, 0, 1) if (low, high) == (1, 0) else (start, end, low, high)
             if (low, high) == (0, 1):
                 return self.saturated("MULTIPLY_ADD", 1 / (end - start), start / (start - end))

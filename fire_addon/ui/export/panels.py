@@ -10,7 +10,7 @@ from ...scene.access import present
 from ...settings.export import FORMATS
 from ...settings.layout import checked_grid
 from ...settings.passes import PASS_FLAGS
-from ..flames.state import chosen_settings, relights, wants_volume
+from ..flames.state import chosen_settings, flame_properties, relights, wants_volume
 from ..operators import JobOperator, draw_job_button
 from ..panels import FirePanel, draw_message, set_arguments
 from .burn_operators import selected_burnables
@@ -59,8 +59,11 @@ class FIRE_PT_export(FirePanel):
         is_relit = relights(context, chosen_settings(context), wants_volume(context))
         for key in PASS_FLAGS:
             row = column.row()
-            row.active = not (key == "six_way" and is_relit)
-            row.prop(export, key)
+            row.enabled = not (key == "six_way" and is_relit)
+            if row.enabled:
+                row.prop(export, key)
+            else:  # It is baked anyway, so the box must not look empty.
+                row.prop(flame_properties(context), "relight", text="Six-Way Light")
         if not chosen_export(context).for_engine:
             draw_message(layout, context, "The next Bake Fire uses these.")
             return

@@ -15,6 +15,7 @@ from ...scene.obstacles import members, read_obstacles
 from ...scene.services import worker
 from ...settings.flames import FlameSettings
 from ...worker.client import Job
+from ...worker.progress import COMPILING
 from ...worker.requests import DraftFlames
 from ...worker.results import DraftFrames
 from ..panels import redraw_sidebars
@@ -78,11 +79,12 @@ class Draft:
         self._timer = self._tick  # Blender knows a timer by identity.
 
     def show(self, playing: bool) -> int:
-        """The icon to draw now, or 0 before the first draft. Keeps the draft coming."""
+        """The icon to draw now, or 0 while there is no draft of this fire. Keeps the draft coming."""
         self._drawn_at = time.monotonic()
         if not bpy.app.timers.is_registered(self._timer):
             bpy.app.timers.register(self._timer)
-        if self.frames is None or self._icons is None:
+        is_held_up = self.job and self.job.progress.activity == COMPILING and not self.is_sketch
+        if self.frames is None or self._icons is None or is_held_up:
             return 0
         index = int(self._drawn_at * self._fps) % len(self.frames) if playing else len(self.frames) // 2
         return int(self._icons[str(index)].icon_id)
