@@ -115,7 +115,11 @@ def thousand(count: int = 1000) -> Figures:
     objects[-1].fire.seed += 1  # type: ignore[attr-defined]
     found["edit s"] = seconds_of(fire.solve)
     frames = {"frame ms": range(120, 124), "out ms": range(2000, 2004)}
-    return found | {name: frame_milliseconds(some) for name, some in frames.items()}
+    found |= {name: frame_milliseconds(some) for name, some in frames.items()}
+    if hasattr(settings := scene().path_resolve("fire"), "simplify_idle"):
+        settings.simplify_idle = True
+        return found | {f"simplified {name}": frame_milliseconds(some) for name, some in frames.items()}
+    return found | {f"simplified {name}": found[name] for name in frames}
 
 
 def million() -> Figures:

@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 
 from fire_addon.files.manifest import read_manifest
+from fire_addon.files.simulation.folder import shown
 from fire_addon.settings.flames import FlameSettings
 from fire_addon.settings.materials import MaterialSettings
 from fire_addon.settings.presets import read_preset
@@ -17,11 +18,14 @@ from support.burning import read, solve
 from support.flames import bake
 from support.places import ROOT
 from support.rendering import render
+from support.simulating import changes
+
+STORED = ROOT / "tests" / "stored"
 
 
-@pytest.fixture(params=sorted((ROOT / "tests" / "stored").iterdir()), ids=lambda path: path.name)
+@pytest.fixture(params=sorted(STORED.glob("*/scene.blend")), ids=lambda path: path.parent.name)
 def stored(request, tmp_path):
-    return shutil.copytree(request.param, tmp_path / "stored")
+    return shutil.copytree(request.param.parent, tmp_path / "stored")
 
 
 @pytest.mark.parametrize(("name", "defaults"), [("flame", FlameSettings()), ("material", MaterialSettings())])
@@ -99,6 +103,23 @@ def test_a_stored_burn_looks_the_same_when_opened_saved_and_solved_again(scene, 
     assert_burns_as_stored(scene, stored / f"{stem}.json", 1)
     assert len(scene.objects) == count
     assert_looks_as_stored(scene, stored / f"{stem}.png")
+
+
+@pytest.mark.parametrize(
+    "stored", sorted(STORED.glob("*/simulated.blend")), indirect=True, ids=lambda path: path.parent.name
+)
+def test_a_stored_simulation_volume_and_fall_play_and_the_simulation_renders_again(scene, stored):
+    import bpy
+
+    scene = open_stored(stored, "simulated")
+    assert scene.fire.simulation.display == "CAMERA" and changes() == ([], [])
+    assert not shown(stored / "simulation_cache").frames_to_render()
+    assert read(scene.objects["Strip"], "position")[:, 2].min() < 0.2
+    assert_looks_as_stored(scene, stored / "simulated.png")
+    for picture in stored.glob("simulation_cache/camera/*"):
+        picture.unlink()
+    bpy.ops.fire.render_flames()
+    assert_looks_as_stored(scene, stored / "simulated.png")
 
 
 def test_a_stored_link_to_a_stored_asset_looks_the_same(scene, stored):

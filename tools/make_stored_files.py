@@ -183,7 +183,32 @@ def build_linking_scene(path: Path) -> None:
     save_with_references(path)
 
 
+def build_simulation(path: Path) -> None:
+    """A tile with a keyed colour and a simulation of one frame, a baked volume, and a strip whose pieces fall."""
+    start_file(path, (0, -2, 0.3))
+    scene, flame = blender.context.scene, blender.context.scene.fire.flame
+    scene.fire.fit_to_range, scene.fire.time_scale = False, 2
+    flame.preset = "campfire"
+    flame.width, flame.height, flame.frames, scene.cursor.location = 32, 32, 2, (-1.5, 0, 0)
+    blender.ops.fire.bake(display="VOLUME", directory="//volume_bake")
+    for name, x, scale in ("Strip", 1.5, (0.03, 0.3, 1)), ("Tile", 0, (0.3, 0.3, 1)):
+        blender.ops.mesh.primitive_plane_add(size=1, location=(x, 0, 0.5 * bool(x)))
+        blender.context.object.name, blender.context.object.scale = name, scale
+        make_burnable("paper" if x else "wood")
+        fire = blender.context.object.fire
+        fire.speed_sideways, fire.fuel, fire.falling, fire.smoke = 1000, 0.5 if x else 12, bool(x), 0.5 * (not x)
+        blender.ops.fire.ignite(location=blender.context.object.location, frame=-40 if x else FRAME - 8)
+    tile = scene.objects["Tile"]
+    for frame, tile.fire.brightness in (1, 0.2), (2 * FRAME, 2):
+        tile.keyframe_insert("fire.brightness", frame=frame)
+    set_up_render()
+    scene.fire.simulation.quality, scene.fire.simulation.cell_size = "DRAFT", 0.04
+    blender.ops.fire.simulate(directory="//simulation_cache", frame_start=FRAME, frame_end=FRAME)
+    save_with_references(path)
+
+
 BUILDERS = {"scene": build_scene, "used": build_used_scene, "library": build_library, "linking": build_linking_scene}
+_FOLDERS = "bake", "volume_bake", "simulation_cache"
 
 
 def main() -> None:
@@ -197,11 +222,14 @@ def main() -> None:
         folder = Path(name)
         os.environ["FIRE_ADDON_HOME"] = name
         addon.register()
-        for stem, build in BUILDERS.items():
+        for stem, build in (
+            BUILDERS | {"simulated": build_simulation} if addon.__version__ != "0.1.0" else BUILDERS
+        ).items():
             build(folder / f"{stem}.blend")
         addon.unregister()
-        if not (target / "bake").exists():
-            shutil.copytree(folder / "bake", target / "bake")
+        for kept in _FOLDERS:
+            if (folder / kept).exists() and not (target / kept).exists():
+                shutil.copytree(folder / kept, target / kept, ignore=shutil.ignore_patterns("*.lock", ".lock"))
         for pattern in "*.blend", "*.png", "*.json", "presets/*/*.toml":
             for path in folder.glob(pattern):
                 if not (target / path.name).exists():
@@ -210,3 +238,4 @@ def main() -> None:
 
 if __name__ == "__main__":
     main()
+    os._exit(0)  # The bpy wheel can hang as it frees itself.

@@ -1,4 +1,4 @@
-"""Simulate a demo and film it: python tools/render_simulation.py TABLE 72 131 --out docs/images/simulated.webp
+"""Simulate a demo and film it: python tools/render_simulation.py TABLE 72 131 --out table.webp
 
 Needs `bpy`. With `--beside-cards`, the cards are shown to the left. The folder `--work` keeps the simulation.
 """
