@@ -273,3 +273,10 @@ def test_undo_and_redo_pass_through_a_simulation(scene, tmp_path):
     bpy.ops.ed.undo_push(message="Free")
     bpy.ops.ed.undo()
     assert "missing" in state().contents.problem and flame_light() == pytest.approx(dark, abs=1e-3)
+
+
+def test_switching_the_display_tells_which_render_settings_it_changes(scene, tmp_path):
+    scene = open_burning_tile()
+    simulate(tmp_path / "fire", 5, 5)
+    scene.fire.burn_notice, scene.fire.simulation.display = "", "VOLUME"
+    assert scene.eevee.volumetric_tile_size == "2" and "EEVEE" in scene.fire.burn_notice
