@@ -239,8 +239,9 @@ def test_an_idle_mesh_is_bare_in_the_viewport_only_while_it_shows_no_change(scen
 def test_a_half_burnt_mesh_never_idles(scene, idle_cube):
     import bpy
 
+    all_alight = float(read(idle_cube, frame=100).max()) + 1
     bpy.ops.fire.add_extinguisher()
-    bpy.context.object.scale, bpy.context.object.fire.frame = (9, 9, 9), 60
+    bpy.context.object.scale, bpy.context.object.fire.frame = (9, 9, 9), all_alight
     solve()
     assert len(read(idle_cube, frame=1)) == 8 and np.ptp(read(idle_cube, "fire_burn", 5000)) > 0.1
 
