@@ -1,7 +1,7 @@
 """A burning table top, with 16 mm cells and 4 mm voxels: python -m benchmarks.simulation [--blender PATH]
 
 Every time is the processor time of a whole command, files included, with kernels cached. With a Blender, Mantaflow
-simulates the same frames, which takes half an hour.
+simulates the same frames, which takes half an hour. --against COMMIT compares Final with an earlier commit instead.
 """
 
 import argparse
@@ -28,7 +28,7 @@ from fire_addon.files.simulation.stored import Simulation
 from fire_addon.settings.flames import FlameSettings
 from fire_addon.settings.simulation import ShotSettings, SimulationSettings
 
-from .flames import ROOT
+from .earlier import ROOT, unpacked
 
 FINAL = SimulationSettings(cell_size=0.016, voxel_size=0.004)
 DRAFT = dataclasses.replace(FINAL, quality="DRAFT")
@@ -72,9 +72,9 @@ def prepare(folder: Path, frames: int, settings: SimulationSettings) -> Simulati
         return job.commit_simulation(range(1, frames + 1), settings)
 
 
-def command(*arguments: str | Path) -> Usage:
+def command(*arguments: str | Path, code: Path = ROOT) -> Usage:
     with tempfile.TemporaryFile() as log:
-        child = subprocess.Popen([sys.executable, "-m", "fire_addon", *arguments], cwd=ROOT, stdout=log, stderr=log)
+        child = subprocess.Popen([sys.executable, "-m", "fire_addon", *arguments], cwd=code, stdout=log, stderr=log)
         _, child.returncode, usage = os.wait4(child.pid, 0)
         if child.returncode:
             log.seek(0)
@@ -114,15 +114,36 @@ def mantaflow(blender: str, frames: int, folder: Path) -> float:
     return float(found[1])
 
 
+def compare(commit: str, frames: int, turns: int, folder: Path) -> None:
+    """Final, by each code in turn. The first turn compiles the kernels."""
+    codes = unpacked(commit, folder), ROOT
+
+    def turn(count: int) -> list[Usage]:
+        fire = folder / "fire"
+        return [command("simulate", prepare(fire, count, FINAL).folder, "--no-pictures", code=code) for code in codes]
+
+    turn(3)
+    usages = np.array([turn(frames) for _ in range(turns)])
+    for name, (seconds, megabytes) in zip((commit, "Now"), np.median(usages, axis=0), strict=True):
+        print(f"{name}: {seconds / frames:.2f} s a frame, {megabytes:.0f} MB memory")
+    ratios = usages[:, 0, 0] / usages[:, 1, 0]
+    print(f"{np.median(ratios):.2f} times as fast; turn by turn, {ratios.min():.2f} to {ratios.max():.2f}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--frames", type=int, default=24)
     parser.add_argument("--blender", help="a Blender in which Mantaflow works")
     parser.add_argument("--memory", type=int, default=STEADY, metavar="N", help="compare N frames with 4N; 0 skips it")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="leave the fires here, to look at")
+    parser.add_argument("--against", metavar="COMMIT", help="only compare Final with an earlier commit")
+    parser.add_argument("--turns", type=int, default=5, help="of that comparison")
     arguments = parser.parse_args()
     frames = arguments.frames
     with tempfile.TemporaryDirectory() as temporary:
+        if arguments.against:
+            compare(arguments.against, frames, arguments.turns, Path(temporary))
+            return
         folder = Path(arguments.keep or temporary).absolute()
         for settings in DRAFT, FINAL:  # compiles the kernels
             command("simulate", prepare(Path(temporary, "first"), 3, settings).folder)

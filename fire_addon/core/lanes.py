@@ -119,6 +119,27 @@ total = _reduction(lambda builder, a, b: builder.fadd(a, b))
 largest, smallest = _reduction(_larger), _reduction(_smaller)
 
 
+@instruction
+def if_above(typing: object, a: types.Type, b: types.Type, then: types.Type, otherwise: types.Type) -> Instruction:
+    """Lane by lane. NaN is above nothing, and nothing is above it."""
+
+    def emit(builder: ir.IRBuilder, *values: ir.Value) -> ir.Value:
+        return builder.select(builder.fcmp_ordered(">", *values[:2]), *values[2:])
+
+    return LANES(a, b, then, otherwise), _generator(emit)
+
+
+def _any_above(builder: ir.IRBuilder, a: ir.Value, b: ir.Value) -> ir.Value:
+    bits = builder.bitcast(builder.fcmp_ordered(">", a, b), ir.IntType(WIDTH))
+    return builder.icmp_unsigned("!=", bits, bits.type(0))
+
+
+any_above = cast(
+    Callable[[Lanes, Lanes | float], bool],
+    instruction(lambda typing, a, b: (types.boolean(a, b), _generator(_any_above))),
+)
+
+
 def _define(symbols: Sequence[Callable[..., object]], name: str) -> None:
     """Typed and lowered directly: an `overload` would run the whole compiler for each operator."""
     generate = _generator(lambda builder, a, b: getattr(builder, name)(a, b, flags=_FUSED))

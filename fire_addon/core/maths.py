@@ -6,6 +6,8 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .recycling import empty_bytes
+
 GRAVITY = 9.81  # m/s2
 Vector = tuple[float, float, float]  # x to the right, y away from the viewer, z up
 
@@ -45,6 +47,6 @@ def vector(values: ArrayLike) -> Vector:
 
 def aligned_empty(shape: tuple[int, ...], first: int = 0) -> np.ndarray:
     """float32 whose element number `first` starts a cache line, so that no vector load straddles two."""
-    spare = np.empty(math.prod(shape) + 32, np.float32)
+    spare = empty_bytes(4 * (math.prod(shape) + 32)).view(np.float32)
     start = (-spare.ctypes.data // 4 - first) % 16
     return spare[start : start + math.prod(shape)].reshape(shape)

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -34,6 +35,13 @@ class Lattice:
     def places(self, points: np.ndarray) -> np.ndarray:
         """Points (..., 3) in metres, as voxels from the centre of the first."""
         return (points - np.asarray(self.corner)) / self.voxel - 0.5
+
+
+class Bricks(NamedTuple):
+    """A sparse field's arrays."""
+
+    table: np.ndarray
+    pool: np.ndarray
 
 
 @dataclasses.dataclass(frozen=True)
@@ -93,7 +101,7 @@ class SparseField:
 
     def live(self) -> np.ndarray:
         """The (count, 3) indices of the bricks that hold something."""
-        return np.ascontiguousarray(np.argwhere(self.table))
+        return np.stack(np.unravel_index(np.flatnonzero(self.table != 0), self.table.shape), 1)
 
     def values(self) -> np.ndarray:
         """The (count, 8, 8, 8) voxels of those bricks."""
@@ -155,9 +163,11 @@ def gather(
             y0, y1 = max(low[1], y * BRICK), min(high[1], (y + 1) * BRICK)
             for z in range(low[2] >> 3, (high[2] + 7) >> 3):
                 start = slot_of(table, x, y, z, wraps) * BRICK_VOXELS
-                for i in range(x0, x1):
-                    source = start + ((i & 7) * BRICK + (y0 & 7)) * BRICK
-                    target = ((i - low[0]) * WINDOW + y0 - low[1]) * WINDOW + z * BRICK - (low[2] & ~7)
-                    for j in range(y1 - y0):
-                        value = load(pool, source + j * BRICK)
-                        store(window, target + j * WINDOW, value + load(window, target + j * WINDOW) if adds else value)
+                source = start + ((x0 & 7) * BRICK + (y0 & 7)) * BRICK
+                target = ((x0 - low[0]) * WINDOW + y0 - low[1]) * WINDOW + z * BRICK - (low[2] & ~7)
+                for _ in range(0 if adds and not start else x1 - x0):
+                    for j in range(BRICK):  # A fixed count unrolls.
+                        if j < y1 - y0:
+                            value, at = load(pool, source + j * BRICK), target + j * WINDOW
+                            store(window, at, value + load(window, at) if adds else value)
+                    source, target = source + BRICK * BRICK, target + WINDOW * WINDOW

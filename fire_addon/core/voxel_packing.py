@@ -8,6 +8,7 @@ import functools
 import numpy as np
 
 from .jit import kernel
+from .recycling import empty_bytes
 
 MASK_BYTES = 64
 _LARGEST_HALF, _SMALLEST_NORMAL_HALF, _INFINITY = 0x477FE000, 113 << 23, 0x7F800000  # as the bits of a float32
@@ -69,7 +70,7 @@ def pack(values: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, np.ndarray,
     """
     rows = np.require(values, np.float32, ("C", "W")).reshape(len(values), 1536 if values.ndim == 5 else 512)
     masks = np.empty((len(rows), MASK_BYTES), np.uint8)
-    out = np.empty(len(rows) * (MASK_BYTES + 1) + 2 * rows.size, np.uint8)
+    out = empty_bytes(len(rows) * (MASK_BYTES + 1) + 2 * rows.size)
     end, voxels = _pack(rows, order, masks, out)
     if end < 0:
         raise ValueError("holds values that are not finite")

@@ -105,8 +105,8 @@ def _description(grid: VoxelGrid, bounds: Bounds | None, voxels: int) -> bytes:
     return struct.pack("<I", _ACTIVE_VALUES_ONLY) + _metadata(entries) + _transform(grid)
 
 
-def _encode(grid: VoxelGrid) -> tuple[bytes, memoryview, Bounds | None]:
-    """All up to the leaves' values, those values, and the bounds of the active voxels' indices."""
+def _encode(grid: VoxelGrid) -> tuple[bytes, memoryview, Bounds | None, int]:
+    """All up to the leaves' values, those values, the bounds of the active voxels' indices, and a checksum."""
     from ..core.voxel_packing import pack  # Blender imports this module, and must never load numba.
 
     order = _depth_first(grid.leaves)
@@ -120,7 +120,8 @@ def _encode(grid: VoxelGrid) -> tuple[bytes, memoryview, Bounds | None]:
         raise ValueError(f"the grid '{grid.name}' holds a leaf twice")
     bounds = _index_bounds(leaves, masks) if len(leaves) else None
     topology = _topology(leaves, masks, 3 if grid.values.ndim == 5 else 1)
-    return _description(grid, bounds, voxels) + b"".join(topology), body.data, bounds
+    head = _description(grid, bounds, voxels) + b"".join(topology)
+    return head, body.data, bounds, zlib.crc32(body.data, zlib.crc32(head))
 
 
 def identity(checksums: list[int]) -> bytes:
@@ -133,11 +134,13 @@ def write_vdb(path: Path, grids: Sequence[VoxelGrid]) -> list[Bounds]:
 
     Returns, for each grid that is not empty, the low and high corner (3,) of the box round its voxels, in metres.
     """
-    encoded, boxes = [_encode(grid) for grid in grids], []
-    checksums = [zlib.crc32(body, zlib.crc32(head)) for head, body, _ in encoded]
+    from ..core.threads import each  # It loads numba too.
+
+    encoded, boxes = each(_encode, grids), []
+    checksums = [checksum for *_, checksum in encoded]
     with path.open("wb") as file:
         file.write(PREAMBLE + identity(checksums) + _metadata({}) + struct.pack("<I", len(grids)))
-        for grid, (head, body, bounds) in zip(grids, encoded, strict=True):
+        for grid, (head, body, bounds, _) in zip(grids, encoded, strict=True):
             tree = f"Tree_{'vec3s' if grid.values.ndim == 5 else 'float'}_5_4_3_HalfFloat"
             file.write(_sized(grid.name.encode()) + _sized(tree.encode()) + _sized(b""))
             start = file.tell() + struct.calcsize("<3q")

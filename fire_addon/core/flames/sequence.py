@@ -14,7 +14,7 @@ from ..image.loops import blend_ends, die_out, overlap_frames
 from ..image.resample import gaussian_taps, resample
 from ..plan import FirePlan
 from ..render.temperature import temperature_grid
-from ..threads import ahead
+from ..threads import ahead, mapped, spare_lanes
 from ..timing import plan_timing
 from ..voxel_grid import VoxelGrid
 from .lettering import Lettering
@@ -22,6 +22,7 @@ from .sparks import Sparks
 
 _SOLVERS = {"volume": ".volume", "classic": ".classic", "automaton": ".automaton"}
 _HALO_ROWS = 48
+_MOST_LANES = 3  # frames that are finished at once
 
 
 def plan(
@@ -67,13 +68,17 @@ def _exposed(fire: FirePlan) -> Iterator[LightLayers]:
     simulate = importlib.import_module(_SOLVERS[settings.solver], __package__).simulate_layers
     sparks, halo = Sparks(fire) if settings.sparks else None, _halo(settings)
     border, lettering = border_fade(settings), None if fire.source.mask is None else Lettering(fire, fire.source.mask)
-    for index, flames in enumerate(ahead(simulate(fire), 2)):
+
+    def finished(numbered: tuple[int, LightLayers]) -> LightLayers:
+        index, flames = numbered
         light = (lettering.add_to(flames, index) if lettering else flames).brightened(settings.brightness)
         heat = light.heat + sparks.draw(index, light.view) if sparks else light.heat
         if settings.glow:
             heat = heat + halo(heat)
         grids = _finished_grids(light.grids, sparks, index, settings.temperature) if light.grids else ()
-        yield dataclasses.replace(light, heat=heat, grids=grids).map(lambda layer: layer * border)
+        return dataclasses.replace(light, heat=heat, grids=grids).map(lambda layer: layer * border)
+
+    yield from mapped(finished, enumerate(ahead(simulate(fire), 2)), spare_lanes(_MOST_LANES))
 
 
 def light_frames(fire: FirePlan) -> Iterator[LightLayers]:

@@ -19,7 +19,8 @@ from ..plan import FirePlan
 from ..render.following import followed
 from ..render.grids import GridMaker
 from ..render.renderer import Optics, Renderer
-from ..threads import ahead
+from ..render.view import OrthographicView
+from ..threads import ahead, mapped, spare_lanes
 from ..timing import flame_seconds
 from .cloud_recipe import cloud_optics
 from .glow import Glow
@@ -28,6 +29,7 @@ from .recipe import Draught, Recipe, plan_recipe
 _EXTINCTION = 22  # per flame height, in a soot of 1
 _DARKEST_ALBEDO, _PALEST_ALBEDO = 0.5, 0.98  # of black smoke and of white
 _FIRELIGHT = 0.08
+_MOST_LANES = 4  # frames that are rendered at once
 _DAZZLE, _DAZZLE_REACH = 14, 0.03  # per heat; and as a share of the frame's height
 _METERED_LIVES, _MOST_METERED_PIXELS = 2, 1 << 26
 _METERED_SHARE = 95  # per cent of the flame's pixels, which get less than the highlight's heat
@@ -69,16 +71,22 @@ def _optics(fire: FirePlan, recipe: Recipe) -> Optics:
 def _unexposed(fire: FirePlan) -> Iterator[LightLayers]:
     recipe, whole = plan_recipe(fire), fire.framing.view
     optics, follows = _optics(fire, recipe), fire.settings.fill_frames and can_fill_frames(fire.settings)
-    glow, renderer = Glow(fire, recipe.domain, optics.body), None
+
+    def looking(view: OrthographicView) -> Renderer:
+        return Renderer(recipe.domain, view, optics, "lights" in fire.needs, "depths" in fire.needs)
+
+    glow, renderer = Glow(fire, recipe.domain, optics.body), None if follows else looking(whole)
     maker = GridMaker(recipe.domain, optics, fire.velocity) if fire.volume else None
     frames = volume_frames(fire, recipe)
     shots = followed(frames, whole, optics.extinction) if follows else zip(frames, itertools.repeat(whole))
-    for frame, view in ahead(shots, 2):
-        if follows or not renderer:
-            renderer = Renderer(recipe.domain, view, optics, "lights" in fire.needs, "depths" in fire.needs)
-        light = renderer.render(frame, luminosity := glow.of(frame))
+
+    def rendered(shot: tuple[VolumeFrame, OrthographicView]) -> LightLayers:
+        frame, view = shot
+        light = (renderer or looking(view)).render(frame, luminosity := glow.of(frame))
         grids = maker.grids(frame, luminosity) if maker else ()
-        yield dataclasses.replace(light, grids=grids, view=view if follows else None)
+        return dataclasses.replace(light, grids=grids, view=view if follows else None)
+
+    yield from mapped(rendered, ahead(shots, 2), spare_lanes(_MOST_LANES))
 
 
 def metered_frames(fire: FirePlan) -> int:

@@ -8,10 +8,9 @@ import math
 import numpy as np
 
 from ..jit import inline, kernel
-from ..sparse import BRICK, Lattice, SparseField, voxel_of
+from ..sparse import BRICK, Bricks, Lattice, SparseField, voxel_of
 from .domain import GHOSTS, Clock, Domain
 from .physics import Budding
-from .transport import Bricks
 
 _RADIUS, _AGE = 3, 4  # a bud's columns, after its place in voxels. Its age ends at 1
 _BURIED = 0.6  # None is born where this share of its value lies all round it.

@@ -5,13 +5,13 @@ import math
 import numpy as np
 
 from ..cubic import WINDOW
-from ..jit import lean_kernel, subroutine
+from ..jit import inline, lean_kernel, subroutine
 from ..lanes import WIDTH, broadcast, load, maximum, splat, store
 from ..maths import aligned_empty
-from ..sparse import BRICK, BRICK_VOXELS, Index, SparseField, gather, holds_any
+from ..sparse import BRICK, BRICK_VOXELS, Bricks, Index, SparseField, gather, holds_any
 from ..threads import across_threads
+from .occupancy import content_within, find_extents
 from .tracers import arrays_of
-from .transport import Bricks
 
 _MOST_REACH = 4  # voxels
 _TRACE = 1e-3  # Less is dropped, or the field would grow for ever.
@@ -26,6 +26,18 @@ def _taps(variance: float) -> np.ndarray:
     reach = min(count, math.ceil(2.5 * math.sqrt(variance)), _MOST_REACH)
     taps = taps[count - reach : count + reach + 1]
     return np.asarray(taps / taps.sum(), np.float32)
+
+
+@inline
+def _four_sums(values: np.ndarray, at: int, apart: int, step: int, taps: np.ndarray, out: np.ndarray, to: int) -> None:
+    """One sum alone would wait for each of its own additions."""
+    a = b = c = d = splat(0)
+    for tap in range(len(taps)):
+        weight, first = broadcast(taps, tap), at + tap * step
+        a, b = a + load(values, first) * weight, b + load(values, first + apart) * weight
+        c, d = c + load(values, first + 2 * apart) * weight, d + load(values, first + 3 * apart) * weight
+    for offset, result in enumerate((a, b, c, d)):
+        store(out, to + offset * WIDTH, result)
 
 
 @subroutine
@@ -44,31 +56,32 @@ def _blur(
     if spoils:
         gather(solids.table, solids.pool, low, high, False, True, window)
     for i in range(side):
-        for j in range(side):
-            value, at = splat(0), (i * WINDOW + j) * WINDOW + BRICK - reach
-            for tap in range(len(taps)):
-                value += load(window, at + tap) * broadcast(taps, tap)
-            store(columns, (i * side + j) * WIDTH, value)
-        for j in range(BRICK):
-            value, at = splat(0), (i * side + j) * WIDTH
-            for tap in range(len(taps)):
-                value += load(columns, at + tap * WIDTH) * broadcast(taps, tap)
-            store(columns, at, value)
-    for row in range(BRICK * BRICK):
-        value, at = splat(0), ((row >> 3) * side + (row & 7)) * WIDTH
-        for tap in range(len(taps)):
-            value += load(columns, at + tap * side * WIDTH) * broadcast(taps, tap)
-        store(out, row * WIDTH, value)
+        for j in range(0, side, 4):
+            at = (i * WINDOW + min(j, side - 4)) * WINDOW + BRICK - reach
+            _four_sums(window, at, WINDOW, 1, taps, columns, (i * side + min(j, side - 4)) * WIDTH)
+        for at in range(i * side * WIDTH, (i * side + BRICK) * WIDTH, 4 * WIDTH):
+            _four_sums(columns, at, WIDTH, WIDTH, taps, columns, at)
+    for row in range(0, BRICK * BRICK, 4):
+        _four_sums(columns, ((row >> 3) * side + (row & 7)) * WIDTH, WIDTH, side * WIDTH, taps, out, row * WIDTH)
 
 
 @lean_kernel
 def _diffuse(
-    part: int, parts: int, bricks: np.ndarray, field: Bricks, solids: Bricks, wide: np.ndarray, narrow: np.ndarray,
-    out: np.ndarray, window: np.ndarray, columns: np.ndarray, blurred: np.ndarray, beside: np.ndarray,
+    part: int, parts: int, bricks: np.ndarray, field: Bricks, extents: np.ndarray, solids: Bricks, wide: np.ndarray,
+    narrow: np.ndarray, out: np.ndarray, window: np.ndarray, columns: np.ndarray, blurred: np.ndarray,
+    beside: np.ndarray,
 ) -> None:  # fmt: skip
     """Beside a solid it reaches only to a voxel's neighbours, of which none lies across a wall."""
     for index in range(part * len(bricks) // parts, (part + 1) * len(bricks) // parts):
         x, y, z = BRICK * bricks[index, 0], BRICK * bricks[index, 1], BRICK * bricks[index, 2]
+        reach, past = len(wide) // 2, len(wide) // 2 + BRICK
+        near, far = content_within(
+            field.table, extents, (x - reach, y - reach, z - reach), (x + past, y + past, z + past), False
+        )
+        if near[0] >= far[0]:
+            for at in range(0, BRICK_VOXELS, WIDTH):
+                store(out, (index + 1) * BRICK_VOXELS + at, 0)
+            continue
         is_hemmed = len(wide) > len(narrow) and holds_any(
             solids.table, (x - 1, y - 1, z - 1), (x + 9, y + 9, z + 9), False
         )
@@ -92,7 +105,7 @@ def diffused(field: SparseField, solids: SparseField, variance: float) -> Sparse
     """`variance` is in square voxels, along each axis. Solids take up what reaches them."""
     result = SparseField.allocate(field.lattice, field.table > 0)
     across_threads(
-        _diffuse, field.live(), arrays_of(field), arrays_of(solids), _taps(variance), _taps(min(variance, 0.5)),
-        result.pool, parts_each=4, scratch=_new_scratch,
+        _diffuse, field.live(), arrays_of(field), find_extents(field.pool), arrays_of(solids), _taps(variance),
+        _taps(min(variance, 0.5)), result.pool, parts_each=3, seconds=2e-6 * len(field.pool), scratch=_new_scratch,
     )  # fmt: skip
     return result

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..lanes import WIDTH
 from ..maths import Bounds, Vector, aligned_empty, vector
+from ..slabwise import assign
 from ..sparse import BRICK, Index, Lattice
 
 GHOSTS = 2  # layers of cells around a coarse field. Along z there are more after them, to fill a vector.
@@ -62,12 +63,10 @@ class Domain:
         """The cells' centres along x, y and z."""
         return [axis[:cells] for axis, cells in zip(self.lattice(1).axes(), self.shape, strict=True)]
 
-    def field(self, *channels: int) -> np.ndarray:
-        """float32 zeros of (*channels, x, y, z), with ghost layers."""
+    def field(self, *channels: int, value: float = 0) -> np.ndarray:
+        """float32 of (*channels, x, y, z), with ghost layers."""
         x, y, z = self.shape
-        field = aligned_empty((*channels, x + 2 * GHOSTS, y + 2 * GHOSTS, z + WIDTH), GHOSTS)
-        field.fill(0)
-        return field
+        return assign(aligned_empty((*channels, x + 2 * GHOSTS, y + 2 * GHOSTS, z + WIDTH), GHOSTS), value)
 
 
 def interior(field: np.ndarray) -> np.ndarray:

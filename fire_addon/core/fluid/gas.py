@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from ..maths import smoothstep
-from ..threads import across_threads
+from ..slabwise import across_slabs, assign, slabwise
 from . import gas_kernels as kernels
 from .domain import GHOSTS, Clock, Domain, interior
 from .gas_kernels import HEAT
@@ -51,7 +51,7 @@ def _updraught(domain: Domain, triangles: np.ndarray, encloses: np.ndarray, floo
     )
     walls = Walls(porous, sunk, np.zeros_like(triangles), encloses)
     Projection(porous, 0, _UPDRAUGHT_TOLERANCE).project(state, porous.field(), walls)
-    kernels.add_centred(state, 1.0, centred, True)
+    across_slabs(kernels.add_centred, state, 1.0, centred, True)
     return centred[:HEAT]
 
 
@@ -65,7 +65,7 @@ class Gas:
         self.domain, self.clock, self.model = domain, clock, model
         self.seconds, self._emitters, self._surfaces = clock.step_seconds / clock.gas_substeps, emitters, surfaces
         self.state, self._advected, self._curl, self._centred = (domain.field(4) for _ in range(4))
-        self._forces, self.wind, self._last_wind = forces, domain.field(3), domain.field(3)
+        self._forces, self.wind, self.last_wind = forces, domain.field(3), domain.field(3)
         self.expansion, self._keep, self._axes = domain.field(), self._plan_drag(), domain.axes()
         self._beds = [HotBed(emitter, domain, model.bed) for emitter in emitters if emitter.bed_bounds()]
         self.projection = Projection(domain, model.lightness, model.tolerance, model.most_iterations)
@@ -77,9 +77,12 @@ class Gas:
         """The share of its own motion that each cell keeps in a substep."""
         x, y, z = (np.arange(cells) for cells in self.domain.shape)
         inward = [np.minimum(x, x[::-1]) + self.domain.wraps * _DRAG_CELLS[0], np.minimum(y, y[::-1]), z[::-1]]
-        inside = math.prod(np.ix_(*(smoothstep(-1, *pair) for pair in zip(_DRAG_CELLS, inward, strict=True))))
-        keep = self.domain.field(1)
-        interior(keep)[:] = np.exp(-self.seconds * (self.model.drag + self.model.edge_drag * (1 - inside)))
+        inside = np.ix_(*(smoothstep(-1, *pair) for pair in zip(_DRAG_CELLS, inward, strict=True)))
+
+        def plan(out: np.ndarray, *along: np.ndarray) -> None:
+            out[:] = np.exp(-self.seconds * (self.model.drag + self.model.edge_drag * (1 - math.prod(along))))
+
+        slabwise(plan, interior(keep := self.domain.field(1)), *inside, nanoseconds=3)
         interior(keep)[..., 0] *= math.exp(-self.seconds * self.model.floor_drag * self.domain.ground)
         self.fill_ghosts(keep)
         return keep
@@ -88,13 +91,13 @@ class Gas:
         kernels.fill_ghosts(field, self.domain.ground, self.domain.wraps, projected)
 
     def _blow(self, time: float) -> None:
-        self.wind, self._last_wind = self._last_wind, self.wind
+        self.wind, self.last_wind = self.last_wind, self.wind
         for axis, wind in enumerate(interior(self.wind)):
             x, y, z = np.ix_(*(at - 0.5 * self.domain.cell * (other == axis) for other, at in enumerate(self._axes)))
             speed = sum(np.asarray(force(x, y, z, time)[axis]) for force in self._forces)
-            wind[:] = speed * (self.seconds / self.domain.cell)
+            assign(wind, speed * (self.seconds / self.domain.cell))
         if self._is_new:  # The air has been blowing for a while.
-            self.state[:HEAT] = self._last_wind[:] = self.wind
+            self.state[:HEAT] = self.last_wind[:] = self.wind
             self.fill_ghosts(self.state)
 
     def _place_obstacles(self, surfaces: Surfaces, time: float) -> None:
@@ -122,7 +125,7 @@ class Gas:
 
     def _substep(self, heaters: Sequence[Heater], parcels: np.ndarray, last_wind: np.ndarray) -> None:
         state, advected, model, seconds, cell = self.state, self._advected, self.model, self.seconds, self.domain.cell
-        across_threads(kernels.advect, state, advected, self.domain.wraps, share=0.5)
+        across_slabs(kernels.advect, state, advected, self.domain.wraps, nanoseconds=3.5)
         if self.walls:
             self.walls.keep_heat_apart(state, advected)
         if model.swelling:
@@ -133,22 +136,21 @@ class Gas:
         if len(parcels):
             kernels.stamp_parcels(advected, self.expansion, parcels)
         self.fill_ghosts(advected)
-        across_threads(kernels.vorticity, advected, self._curl, share=0.5)
+        across_slabs(kernels.vorticity, advected, self._curl)
         lift, confinement = (
             model.lightness * model.gravity * seconds**2 / cell,
             min(model.confinement * seconds, _MOST_CONFINEMENT),
         )
-        across_threads(kernels.body_forces, advected, self._curl, lift, confinement, share=0.5)
+        across_slabs(kernels.body_forces, advected, self._curl, lift, confinement)
         if self.domain.wraps:
             self._curl[:, GHOSTS - 1] = self._curl[:, -GHOSTS - 1]
         viscosity, keep_heat = (
             min(model.viscosity * seconds / cell**2, _MOST_VISCOSITY),
             math.exp(-model.cooling * seconds),
         )
-        across_threads(
-            kernels.apply_forces, advected, self._curl, self.wind, last_wind, self._keep, viscosity, keep_heat, state,
-            share=0.5,
-        )  # fmt: skip
+        across_slabs(
+            kernels.apply_forces, advected, self._curl, self.wind, last_wind, self._keep, viscosity, keep_heat, state
+        )
         self.fill_ghosts(state)
         self.projection.project(state, self.expansion, self.walls)
         self.fill_ghosts(state, projected=True)
@@ -162,7 +164,7 @@ class Gas:
         for bed in self._beds:
             bed.open(time)
         thrown, self._is_new = self._parcels(time), False
-        flow = self.advance(self._beds, self._in_cells(np.concatenate([new_parcels(0), *thrown])), self._last_wind)
+        flow = self.advance(self._beds, self._in_cells(np.concatenate([new_parcels(0), *thrown])), self.last_wind)
         flow[:HEAT] += self._updraught * np.float32(self.model.slip * self.clock.step_seconds / self.domain.cell)
         kernels.fill_ghosts(flow, False, self.domain.wraps, False)
         air = [bed.air(self.state[HEAT], self.clock.step_seconds) for bed in self._beds]
@@ -170,12 +172,12 @@ class Gas:
 
     def advance(self, heaters: Sequence[Heater], parcels: np.ndarray, last_wind: np.ndarray) -> np.ndarray:
         """The substeps of one step, among the `walls` and in the `wind` that are set. Gives a `Flow`'s field."""
-        self.expansion.fill(0)
+        assign(self.expansion, 0)
         for substep in range(self.clock.gas_substeps):
             self._substep(heaters, parcels, self.wind if substep else last_wind)
-            kernels.add_centred(self.state, self.model.follow, self._centred, substep == 0)
+            across_slabs(kernels.add_centred, self.state, self.model.follow, self._centred, substep == 0)
         kernels.fill_ghosts(self._centred, False, self.domain.wraps, False)
         flow = self.domain.field(4)
-        flow[HEAT] = self._centred[HEAT]
-        across_threads(kernels.trace_back, self._centred, flow, self.domain.wraps, share=0.5)
+        assign(flow[HEAT], self._centred[HEAT])
+        across_slabs(kernels.trace_back, self._centred, flow, self.domain.wraps, nanoseconds=2.5)
         return flow

@@ -8,7 +8,8 @@ import numpy as np
 
 from ..cubic import sample
 from ..jit import inline, kernel
-from ..lanes import WIDTH, Lanes, floor, iota, largest, load, maximum, minimum, splat, sqrt, store
+from ..lanes import WIDTH, Lanes, any_above, floor, iota, load, maximum, minimum, splat, sqrt, store
+from ..slabwise import across_slabs, share_of
 from .domain import GHOSTS
 from .inputs import EXPANSION, FUEL, RADIUS, SPEED, WARMTH, X, Y, Z
 
@@ -28,8 +29,7 @@ def strides(field: np.ndarray) -> tuple[int, int, int]:
 
 @inline
 def my_slabs(part: int, parts: int, field: np.ndarray) -> range:
-    count = field.shape[1] - 2 * GHOSTS
-    return range(GHOSTS + part * count // parts, GHOSTS + (part + 1) * count // parts)
+    return share_of(part, parts, GHOSTS, field.shape[1] - GHOSTS)
 
 
 @inline
@@ -46,14 +46,14 @@ def _wrapped(x: Lanes, field: np.ndarray, wraps: bool) -> Lanes:
 
 
 @kernel
-def fill_ghosts(state: np.ndarray, ground: bool, wraps: bool, projected: bool) -> None:
-    """The air outside is like the air just inside. The high faces are kept only once they are `projected`."""
+def _fill_ghosts(part: int, parts: int, state: np.ndarray, ground: bool, wraps: bool, projected: bool) -> None:
     channel, slab, row = strides(state)
     for c in range(state.shape[0]):
         last_x = state.shape[1] - GHOSTS - (not (projected and c == X and not wraps))
         last_y = state.shape[2] - GHOSTS - (not (projected and c == Y))
         last_z = row - WIDTH + GHOSTS - (not (projected and c == Z))
-        for x in range(GHOSTS, last_x + 1):
+        own = share_of(part, parts, GHOSTS, last_x + 1)
+        for x in own:
             for y in range(GHOSTS, last_y + 1):
                 if ground and c == Z:
                     state[c, x, y, GHOSTS] = 0
@@ -67,20 +67,25 @@ def fill_ghosts(state: np.ndarray, ground: bool, wraps: bool, projected: bool) -
                     for z in range(0, row, WIDTH):
                         store(state, start + y * row + z, load(state, start + min(max(y, GHOSTS), last_y) * row + z))
         for x in range(state.shape[1]):
-            if not GHOSTS <= x <= last_x:
-                inside = (x - GHOSTS) % (last_x + 1 - GHOSTS) + GHOSTS if wraps else min(max(x, GHOSTS), last_x)
+            inside = (x - GHOSTS) % (last_x + 1 - GHOSTS) + GHOSTS if wraps else min(max(x, GHOSTS), last_x)
+            if inside != x and own.start <= inside < own.stop:
                 for at in range(c * channel, c * channel + slab, WIDTH):
                     store(state, at + x * slab, load(state, at + inside * slab))
+
+
+def fill_ghosts(state: np.ndarray, ground: bool, wraps: bool, projected: bool) -> None:
+    """The air outside is like the air just inside. The high faces are kept only once they are `projected`."""
+    across_slabs(_fill_ghosts, state, ground, wraps, projected, nanoseconds=0.2)
 
 
 @kernel
 def advect(part: int, parts: int, state: np.ndarray, out: np.ndarray, wraps: bool) -> None:
     """Move the gas along itself."""
     channel, slab, row = strides(state)
-    for c in range(4):
-        field, back = state[c], (slab, row, 1, 0)[c]
-        low, high, loss = (0.0, _HOTTEST, _TRACE) if c == HEAT else (-_FASTEST, _FASTEST, 0.0)
-        for x in my_slabs(part, parts, state):
+    for x in my_slabs(part, parts, state):
+        for c in range(4):
+            field, back = state[c], (slab, row, 1, 0)[c]
+            low, high, loss = (0.0, _HOTTEST, _TRACE) if c == HEAT else (-_FASTEST, _FASTEST, 0.0)
             for y in range(GHOSTS, state.shape[2] - GHOSTS):
                 z = iota(GHOSTS)
                 for at in column(state, x, y):
@@ -151,9 +156,9 @@ def apply_forces(
 ) -> None:  # fmt: skip
     """Also viscosity and cooling. The gas follows each change of the wind, and keeps a share of its own motion."""
     channel, slab, row = strides(state)
-    for c in range(4):
-        back = (slab, row, 1, 0)[c]
-        for x in my_slabs(part, parts, state):
+    for x in my_slabs(part, parts, state):
+        for c in range(4):
+            back = (slab, row, 1, 0)[c]
             for y in range(GHOSTS, state.shape[2] - GHOSTS):
                 for cell in column(state, x, y):
                     at = cell + c * channel
@@ -169,12 +174,12 @@ def apply_forces(
 
 
 @kernel
-def add_centred(state: np.ndarray, share: float, total: np.ndarray, is_first: bool) -> None:
+def add_centred(part: int, parts: int, state: np.ndarray, share: float, total: np.ndarray, is_first: bool) -> None:
     """Add the velocity at the cells' centres to `total`, and put the heat there."""
     channel, slab, row = strides(state)
     for c in range(4):
         forward = (slab, row, 1, 0)[c]
-        for x in range(GHOSTS, state.shape[1] - GHOSTS):
+        for x in my_slabs(part, parts, state):
             for y in range(GHOSTS, state.shape[2] - GHOSTS):
                 for cell in column(state, x, y):
                     at = cell + c * channel
@@ -186,15 +191,15 @@ def add_centred(state: np.ndarray, share: float, total: np.ndarray, is_first: bo
 def trace_back(part: int, parts: int, velocity: np.ndarray, out: np.ndarray, wraps: bool) -> None:
     """How far the gas at each centre has come, by the midpoint rule. A straight line would unwind every swirl."""
     channel = strides(velocity)[0]
-    for c in range(3):
-        field = velocity[c]
-        for x in my_slabs(part, parts, velocity):
+    for x in my_slabs(part, parts, velocity):
+        for c in range(3):
+            field = velocity[c]
             for y in range(GHOSTS, velocity.shape[2] - GHOSTS):
                 z = iota(GHOSTS)
                 for at in column(velocity, x, y):
                     u, v, w = load(velocity, at), load(velocity, at + channel), load(velocity, at + 2 * channel)
                     value = load(velocity, at + c * channel)
-                    if largest(u * u + v * v + w * w) > _STRAIGHT**2:
+                    if any_above(u * u + v * v + w * w, _STRAIGHT**2):
                         value = sample(field, _wrapped(x - u * 0.5, velocity, wraps), y - v * 0.5, z - w * 0.5)
                     store(out, at + c * channel, value)
                     z += WIDTH

@@ -6,20 +6,20 @@ import numpy as np
 
 from ..jit import kernel, subroutine
 from ..lanes import WIDTH, largest, load, maximum, minimum, smallest, splat, store
+from ..slabwise import share_of
 from ..sparse import BRICK, BRICK_VOXELS, Index, slot_of
+from ..threads import across_threads
 
 
 @kernel
-def find_extents(pool: np.ndarray) -> np.ndarray:
-    """For each slot, as (slots, 2, 3): the first voxel above zero along each axis, and the one after the last."""
-    extents, peaks = np.zeros((len(pool), 2, 3), np.int8), np.empty((3, BRICK), np.float32)
-    along_y = np.empty((BRICK, WIDTH), np.float32)
-    for slot in range(1, len(pool)):
+def _find_extents(part: int, parts: int, pool: np.ndarray, extents: np.ndarray) -> None:
+    peaks, along_y = np.empty((3, BRICK), np.float32), np.empty((BRICK, WIDTH), np.float32)
+    for slot in share_of(part, parts, 1, len(pool)):
         whole, along_y[:] = splat(0), 0
         for i in range(BRICK):
             slab = splat(0)
             for j in range(BRICK):
-                row = load(pool, slot * BRICK_VOXELS + (i * BRICK + j) * WIDTH)
+                row = minimum(load(pool, slot * BRICK_VOXELS + (i * BRICK + j) * WIDTH), 1)
                 slab = maximum(row, slab)
                 store(along_y, j * WIDTH, maximum(row, load(along_y, j * WIDTH)))
             whole, peaks[0, i] = maximum(slab, whole), largest(slab)
@@ -31,6 +31,12 @@ def find_extents(pool: np.ndarray) -> np.ndarray:
                 for axis in range(3):
                     if peaks[axis, at] > 0:
                         extents[slot, 0, axis], extents[slot, 1, axis] = min(extents[slot, 0, axis], at), at + 1
+
+
+def find_extents(pool: np.ndarray) -> np.ndarray:
+    """As (slots, 2, 3): along each axis, the first voxel that is above zero or NaN, and the one after the last."""
+    extents = np.zeros((len(pool), 2, 3), np.int8)
+    across_threads(_find_extents, pool, extents, seconds=2e-7 * len(pool))
     return extents
 
 
@@ -53,28 +59,14 @@ def content_within(table: np.ndarray, extents: np.ndarray, low: Index, high: Ind
 
 
 @kernel
-def find_bricks(
-    flow: np.ndarray,
-    cells: np.ndarray,
-    scale: float,
-    margin: float,
-    table: np.ndarray,
-    extents: np.ndarray,
-    wraps: bool,
-) -> np.ndarray:
-    """The bricks whose gas may bring something, going by the flow in their cells.
-
-    `cells` is that of `Splines`, `scale` is voxels per cell, and `margin` the voxels by which eddies may add to it.
-    """
-    wanted, box, tops = np.zeros(table.shape, np.bool_), np.empty((2, 3), np.int64), np.zeros(table.shape[:2], np.int64)
-    for x in range(table.shape[0]):
-        for y in range(table.shape[1]):
-            for z in range(table.shape[2]):
-                if table[x, y, z]:
-                    tops[x, y] = (z + 1) * BRICK
+def _find_bricks(
+    part: int, parts: int, flow: np.ndarray, cells: np.ndarray, scale: float, margin: float, table: np.ndarray,
+    tops: np.ndarray, extents: np.ndarray, wraps: bool, wanted: np.ndarray,
+) -> None:  # fmt: skip
+    box = np.empty((2, 3), np.int64)
     _, slabs, rows, height = flow.shape
     least, most = np.empty((3, height), np.float32), np.empty((3, height), np.float32)
-    for x in range(table.shape[0]):
+    for x in share_of(part, parts, 0, table.shape[0]):
         for y in range(table.shape[1]):
             for c, start in enumerate((x * BRICK, y * BRICK, 0)):
                 lowest, highest = splat(np.inf), splat(-np.inf)
@@ -103,4 +95,20 @@ def find_bricks(
                 near, far = (box[0, 0], box[0, 1], box[0, 2]), (box[1, 0], box[1, 1], max(box[1, 2], 1))
                 near, far = content_within(table, extents, near, far, wraps)
                 wanted[x, y, z] = near[0] < far[0]
+
+
+def find_bricks(
+    flow: np.ndarray, cells: np.ndarray, scale: float, margin: float, table: np.ndarray, extents: np.ndarray,
+    wraps: bool,
+) -> np.ndarray:  # fmt: skip
+    """The bricks whose gas may bring something, going by the flow in their cells.
+
+    `cells` is that of `Splines`, `scale` is voxels per cell, and `margin` the voxels by which eddies may add to it.
+    """
+    wanted, is_live = np.zeros(table.shape, bool), table[..., ::-1] != 0
+    tops = BRICK * (table.shape[2] - is_live.argmax(2)) * is_live.any(2)
+    across_threads(
+        _find_bricks, flow, cells, scale, margin, table, tops, extents, wraps, wanted,
+        parts_each=2, seconds=7e-8 * table.size,
+    )  # fmt: skip
     return wanted

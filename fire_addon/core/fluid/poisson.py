@@ -3,10 +3,12 @@
 import numpy as np
 
 from ..jit import inline, kernel
-from ..lanes import WIDTH, broadcast, load, splat, store
+from ..lanes import WIDTH, broadcast, load, splat, store, total
 from ..maths import aligned_empty
-from ..threads import across_threads
+from ..slabwise import across_slabs, share_of
 from .domain import GHOSTS, Domain
+
+_TERM_NANOSECONDS = 0.03
 
 
 def _modes(cells: int, wraps: bool, floor: bool) -> tuple[np.ndarray, np.ndarray]:
@@ -26,7 +28,7 @@ def _modes(cells: int, wraps: bool, floor: bool) -> tuple[np.ndarray, np.ndarray
 
 @inline
 def _multiply(
-    left: np.ndarray, left_start: int, rows: int, inner: int, right: np.ndarray, right_start: int, right_stride: int,
+    left: np.ndarray, left_start: int, rows: int, inner: int, right: np.ndarray, right_stride: int, right_step: int,
     columns: int, out: np.ndarray, out_start: int, out_stride: int,
 ) -> None:  # fmt: skip
     """A matrix product, eight rows at a time. There are at least eight, and the last block overlaps the one before."""
@@ -35,7 +37,7 @@ def _multiply(
         for column in range(0, columns, WIDTH):
             a = b = c = d = e = f = g = h = splat(0)
             for k in range(inner):
-                values, at = load(right, right_start + k * right_stride + column), left_start + row * inner + k
+                values, at = load(right, k * right_stride + column * right_step), left_start + row * inner + k
                 a, b = a + values * broadcast(left, at), b + values * broadcast(left, at + inner)
                 c, d = c + values * broadcast(left, at + 2 * inner), d + values * broadcast(left, at + 3 * inner)
                 e, f = e + values * broadcast(left, at + 4 * inner), f + values * broadcast(left, at + 5 * inner)
@@ -45,28 +47,40 @@ def _multiply(
 
 
 @kernel
-def _transform_x(part: int, parts: int, basis: np.ndarray, values: np.ndarray, out: np.ndarray, ghosts: int) -> None:
+def _transform_x(part: int, parts: int, values: np.ndarray, basis: np.ndarray, out: np.ndarray, ghosts: int) -> None:
+    """Slabs may lie so far apart that they share a few lines of the cache, so their vectors are first put together."""
     count, rows, height = values.shape
-    slab = out.shape[1] * out.shape[2]
-    for y in range(part * rows // parts, (part + 1) * rows // parts):
+    slab, vectors = out.shape[1] * out.shape[2], np.empty(count * height, np.float32)
+    for y in share_of(part, parts, 0, rows):
+        for x in range(count):
+            for z in range(0, height, WIDTH):
+                store(vectors, z * count + x * WIDTH, load(values, (x * rows + y) * height + z))
         start = ghosts * slab + (y + ghosts) * out.shape[2] + ghosts
-        _multiply(basis, 0, count, count, values, y * height, rows * height, height, out, start, slab)
+        _multiply(basis, 0, count, count, vectors, WIDTH, count, height, out, start, slab)
 
 
 @kernel
-def _solve_slabs(part: int, parts: int, values: np.ndarray, bases: np.ndarray, pivots: np.ndarray) -> None:
-    """For each mode along x: into the modes along z, a tridiagonal solve along y, and back."""
+def _solve_slabs(
+    part: int, parts: int, values: np.ndarray, bases: np.ndarray, pivots: np.ndarray, dots: np.ndarray
+) -> None:
+    """For each mode along x: into the modes along z, a tridiagonal solve along y, and back.
+
+    `dots` gets the sum of its values times their solution, which the elimination gives on the way.
+    """
     count, rows, height = values.shape
     slab, there, back = rows * height, bases[0], bases[1]
     modes = np.empty(slab, np.float32)
-    for x in range(part * count // parts, (part + 1) * count // parts):
-        _multiply(values, x * slab, rows, height, there, 0, height, height, modes, 0, height)
+    for x in share_of(part, parts, 0, count):
+        _multiply(values, x * slab, rows, height, there, height, 1, height, modes, 0, height)
+        dot = splat(0)
         for at in range(0, slab, WIDTH):
-            before = load(modes, at - height) if at >= height else splat(0)
-            store(modes, at, (load(modes, at) - before) * load(pivots, x * slab + at))
+            rest = load(modes, at) - load(modes, at - height) if at >= height else load(modes, at)
+            store(modes, at, rest * load(pivots, x * slab + at))
+            dot += rest * load(modes, at)
+        dots[x] = total(dot)
         for at in range(slab - height - WIDTH, -1, -WIDTH):
             store(modes, at, load(modes, at) - load(pivots, x * slab + at) * load(modes, at + height))
-        _multiply(modes, 0, rows, height, back, 0, height, height, values, x * slab, height)
+        _multiply(modes, 0, rows, height, back, height, 1, height, values, x * slab, height)
 
 
 class Poisson:
@@ -83,12 +97,18 @@ class Poisson:
         for y in range(rows):
             self._pivots[:, y] = 1 / (diagonal - self._pivots[:, y - 1] if y else diagonal)
 
-    def solve(self, laplacian: np.ndarray, out: np.ndarray) -> None:
-        """`laplacian` is float32 (x, y, z). `out` is a field with ghost layers, which are zero at the open sides."""
-        across_threads(_transform_x, self._bases_x[0], laplacian, self._spectrum, 0, share=0.5)
-        across_threads(_solve_slabs, self._spectrum, self._bases_z, self._pivots, share=0.5)
-        across_threads(_transform_x, self._bases_x[1], self._spectrum, out, GHOSTS, share=0.5)
+    def solve(self, laplacian: np.ndarray, out: np.ndarray) -> float:
+        """`laplacian` is float32 (x, y, z). `out` is a field with ghost layers, which are zero at the open sides.
+
+        Returns the sum of the one times the other.
+        """
+        dots, (count, _, height) = np.empty(len(laplacian)), laplacian.shape
+        along_x, along_z = _TERM_NANOSECONDS * count, _TERM_NANOSECONDS * 2 * height
+        across_slabs(_transform_x, laplacian, self._bases_x[0], self._spectrum, 0, nanoseconds=along_x)
+        across_slabs(_solve_slabs, self._spectrum, self._bases_z, self._pivots, dots, nanoseconds=along_z)
+        across_slabs(_transform_x, self._spectrum, self._bases_x[1], out, GHOSTS, nanoseconds=along_x)
         if self._domain.ground:
             out[:, :, GHOSTS - 1] = out[:, :, GHOSTS]
         if self._domain.wraps:
             out[GHOSTS - 1], out[-GHOSTS] = out[-GHOSTS - 1], out[GHOSTS]
+        return float(dots.sum())

@@ -119,18 +119,3 @@ def free_share(
         ):
             return (step - 1) / steps
     return 1.0
-
-
-@subroutine
-def sample_beside(
-    table: np.ndarray, pool: np.ndarray, solid_table: np.ndarray, mask: np.ndarray, x: float, y: float, z: float,
-    wraps: bool,
-) -> float:  # fmt: skip
-    """A trilinear sample from the free voxels alone."""
-    low_x, low_y, low_z, value, weights = math.floor(x), math.floor(y), math.floor(z), 0.0, 1e-9
-    for corner in range(8):
-        i, j, k = low_x + (corner >> 2), low_y + (corner >> 1 & 1), low_z + (corner & 1)
-        if voxel_of(solid_table, mask, i, j, k, wraps) == 0:
-            weight = (1 - abs(x - i)) * (1 - abs(y - j)) * (1 - abs(z - k))
-            value, weights = value + weight * voxel_of(table, pool, i, j, k, wraps), weights + weight
-    return value / weights

@@ -4,11 +4,11 @@ import numpy as np
 
 from ..jit import inline, kernel
 from ..lanes import WIDTH, broadcast, iota, largest, load, load_bytes, maximum, minimum, splat, store
-from ..sparse import BRICK, BRICK_VOXELS, Lattice, SparseField, holds_any
+from ..slabwise import share_of
+from ..sparse import BRICK, BRICK_VOXELS, Bricks, Lattice, SparseField, holds_any
 from .eddies import PATCHES, EddyLayers, noise_column, noise_corner
 from .inputs import FLIGHT, FUEL, PLACE, RADIUS
 from .solids import free_share
-from .transport import Bricks
 
 _EVEN_SUPPLY, _PATCH_LOSS = (
     0.7,
@@ -100,13 +100,13 @@ def splat_parcels(parcels: np.ndarray, lattice: Lattice, solids: SparseField, co
 
 @kernel
 def feed(
-    bricks: np.ndarray, source: Bricks, supply: np.ndarray, patchiness: float, eddies: EddyLayers, solids: Bricks,
-    fuel: Bricks,
+    part: int, parts: int, bricks: np.ndarray, source: Bricks, supply: np.ndarray, patchiness: float,
+    eddies: EddyLayers, solids: Bricks, fuel: Bricks,
 ) -> None:  # fmt: skip
     """Top the fuel up to the source's, times `supply` (x, y) and patches of noise."""
     noise, patches = eddies.noise, PATCHES * (eddies.noise.size // 4)
     gain_a, gain_b = splat(eddies.weights[0] * patchiness), splat(eddies.weights[1] * patchiness)
-    for index in range(len(bricks)):
+    for index in share_of(part, parts, 0, len(bricks)):
         x, y, z = bricks[index, 0], bricks[index, 1], bricks[index, 2]
         given, solid, slot = source.table[x, y, z], solids.table[x, y, z], fuel.table[x, y, z]
         voxel = x * BRICK, y * BRICK, z * BRICK

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..maths import smoothstep
-from ..sparse import BRICK, Lattice, SparseField
+from ..sparse import BRICK, Bricks, Lattice, SparseField
 from ..threads import across_threads
 from . import sources, transport
 from .buds import Buds
@@ -21,7 +21,7 @@ from .occupancy import find_bricks, find_extents
 from .physics import Decay, EddyModel, Physics, SootModel
 from .solids import solid_mask
 from .tearing import Patches
-from .transport import RICHEST, Bricks
+from .transport import RICHEST
 from .upsampling import plan_splines
 
 _THINNEST_BED = 0.6  # cells
@@ -63,7 +63,7 @@ class Tracer:
         self, domain: Domain, lattice: Lattice, clock: Clock, decay: Decay, eddies: EddyModel, surfaces: Surfaces | None
     ) -> None:
         self.lattice, self.field, self._clock, self._surfaces = lattice, SparseField.empty(lattice), clock, surfaces
-        self.solids = self._swept = self.field
+        self.place_solids(self.field)
         self._everywhere = np.ones(np.multiply(lattice.bricks[:2], BRICK), np.float32)
         self._buds = Buds(decay.budding, domain, lattice, clock) if decay.budding else None
         self._extents, self._is_placed = find_extents(self.field.pool), False
@@ -88,12 +88,16 @@ class Tracer:
         if surfaces and (surfaces.moves or not self._is_placed):
             self._is_placed = True
             now, seconds = surfaces.at(time), self._clock.frame_seconds / self._clock.steps_per_frame
-            self.solids = self._swept = solid_mask(self.lattice, now, surfaces.encloses)
-            if surfaces.moves:
-                self._swept = solid_mask(self.lattice, now, surfaces.encloses, surfaces.at(time - seconds))
+            swept = (
+                solid_mask(self.lattice, now, surfaces.encloses, surfaces.at(time - seconds))
+                if surfaces.moves
+                else None
+            )
+            self.place_solids(solid_mask(self.lattice, now, surfaces.encloses), swept)
 
-    def place_solids(self, solids: SparseField) -> None:
-        self.solids = self._swept = solids
+    def place_solids(self, solids: SparseField, swept: SparseField | None = None) -> None:
+        self.solids, self._swept = solids, swept or solids
+        self._swept_extents = find_extents(self._swept.pool)
 
     def advect(self, step: float, flow: np.ndarray, fed: Iterable[np.ndarray], haste: float = 1) -> None:
         """`fed` holds the (count, 3) bricks that sources will add to. `haste` scales the decay."""
@@ -113,9 +117,9 @@ class Tracer:
             wanted |= sources.bricks_under(balls, self.lattice, self.solids)
         self.field = SparseField.allocate(self.lattice, wanted)
         across_threads(
-            transport.advect, np.ascontiguousarray(np.argwhere(wanted)), arrays_of(before), self._extents,
-            arrays_of(self._swept), flow, self.splines, self.layers, self._inward, rates, self.field.pool,
-            parts_each=10, scratch=transport.new_scratch,
+            transport.advect, self.field.live(), arrays_of(before), self._extents, arrays_of(self._swept),
+            self._swept_extents, flow, self.splines, self.layers, self._inward, rates, self.field.pool,
+            parts_each=4, seconds=5e-6 * len(self.field.pool), scratch=transport.new_scratch,
         )  # fmt: skip
         if self._buds:
             sources.splat_balls(self._buds.filled(balls, self.field), self.field, self.solids)
@@ -128,17 +132,19 @@ class Tracer:
             if len(some)
         ]
 
-    def _feed(self, supplies: Iterable[Supply]) -> None:
+    def feed(self, supplies: Iterable[Supply]) -> None:
         for source, share, patchiness in supplies:
-            sources.feed(
-                source.live(), arrays_of(source), np.ascontiguousarray(share, np.float32), float(patchiness),
-                self.layers, arrays_of(self.solids), arrays_of(self.field),
+            across_threads(
+                sources.feed, source.live(), arrays_of(source), np.ascontiguousarray(share, np.float32),
+                float(patchiness), self.layers, arrays_of(self.solids), arrays_of(self.field),
+                seconds=6e-7 * len(source.pool),
             )  # fmt: skip
 
     def hold(self, field: SparseField) -> SparseField:
         """End a step with this field, less its empty bricks."""
         self.field, self._extents = field, find_extents(field.pool)
-        field.table[self._extents[field.table, 1, 0] == 0] = 0
+        live = np.flatnonzero(field.table != 0)
+        field.table.flat[live[self._extents[field.table.flat[live], 1, 0] == 0]] = 0
         return field
 
 
@@ -164,7 +170,7 @@ class Fuel(Tracer):
         given += self._thrown(self._emitters, flow.parcels, FUEL)
         if given or self.field.table.any():
             self.advect(step, flow.field, [supply.source.live() for supply in given], flow.air)
-            self._feed(given)
+            self.feed(given)
         return self.field
 
 
@@ -186,7 +192,7 @@ class Soot(Tracer):
         moving = self._patches.in_flow(step, flow.field) if self._patches else flow.field
         fed = [burning // self._coarsening, *(supply.source.live() for supply in given)]
         self.advect(step, moving, fed, self._haste(self._clock.time(step)))
-        self._feed(given)
+        self.feed(given)
         solids, soot = arrays_of(self.solids), arrays_of(self.field)
         sources.make_soot(burning, arrays_of(fuel), self._yields, self._coarsening, solids, soot)
         return self.field

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..cubic import WINDOW, sample_window
-from ..jit import inline, lean_kernel, subroutine
+from ..jit import inline, lean_kernel
 from ..lanes import (
     WIDTH,
     absolute,
+    any_above,
     broadcast,
     iota,
     largest,
@@ -20,25 +21,17 @@ from ..lanes import (
     smallest,
     splat,
     store,
-    total,
 )
 from ..maths import aligned_empty
-from ..sparse import BRICK, BRICK_VOXELS, Index, gather, holds_any, slot_of
+from ..sparse import BRICK, BRICK_VOXELS, Bricks, Index, gather
+from .among_solids import sample_again
 from .eddies import EddyLayers, noise_column, noise_corner
 from .occupancy import content_within
-from .solids import free_share, is_solid, sample_beside
 from .upsampling import SCRATCH, Splines, upsample
 
 RICHEST = 1.5  # Values are held below this, which bounds their life.
 # In a brick's places, after x, y and z: what scales the decay, and the voxels that each has risen.
 _HASTE, _CLIMB = 3 * BRICK_VOXELS, 4 * BRICK_VOXELS
-
-
-class Bricks(NamedTuple):
-    """A sparse field's arrays."""
-
-    table: np.ndarray
-    pool: np.ndarray
 
 
 class Rates(NamedTuple):
@@ -100,27 +93,6 @@ def _trace_back(brick: Index, eddies: EddyLayers, rates: Rates, places: np.ndarr
     return (x0, y0, z0), (x1, y1, z1)
 
 
-@subroutine
-def _among_solids(
-    field: Bricks, solids: Bricks, brick: Index, places: np.ndarray, wraps: bool, out: np.ndarray, start: int
-) -> None:
-    """Sample again wherever the way back, or the cubic sample at its end, met a solid."""
-    own = slot_of(field.table, brick[0] >> 3, brick[1] >> 3, brick[2] >> 3, wraps) * BRICK_VOXELS
-    for row in range(0, BRICK_VOXELS, WIDTH):
-        if total(absolute(load(out, start + row)) + load(field.pool, own + row)) == 0:
-            continue
-        i, j = row >> 6, row >> 3 & 7
-        for k in range(BRICK):
-            here, value = (float(brick[0] + i), float(brick[1] + j), float(brick[2] + k)), 0.0
-            if not is_solid(solids.table, solids.pool, here[0], here[1], here[2], wraps):
-                way = places[0, i, j, k] - here[0], places[1, i, j, k] - here[1], places[2, i, j, k] - here[2]
-                share, value = free_share(solids.table, solids.pool, here, way, wraps), out[start >> 9, i, j, k]
-                if share < 1 or value != value:
-                    x, y, z = here[0] + share * way[0], here[1] + share * way[1], here[2] + share * way[2]
-                    value = sample_beside(field.table, field.pool, solids.table, solids.pool, x, y, z, wraps)
-            out[start >> 9, i, j, k] = value
-
-
 @inline
 def _decay(brick: Index, places: np.ndarray, inward: np.ndarray, rates: Rates, out: np.ndarray, start: int) -> None:
     """It goes faster toward the edge, so that tongues end there by themselves and are not cut off."""
@@ -152,7 +124,7 @@ def _sample(
         z = minimum(maximum(load(places, at + 2 * BRICK_VOXELS), first_z), last_z)
         if skips:
             depth = minimum(minimum(x - first_x, last_x - x), minimum(y - first_y, last_y - y))
-            if largest(minimum(depth, last_z - z)) <= 0:
+            if not any_above(minimum(depth, last_z - z), 0):
                 store(out, start + at, 0)
                 continue
         else:
@@ -168,9 +140,9 @@ def new_scratch() -> tuple[np.ndarray, ...]:
 
 @lean_kernel
 def advect(
-    part: int, parts: int, bricks: np.ndarray, field: Bricks, extents: np.ndarray, solids: Bricks, flow: np.ndarray,
-    splines: Splines, eddies: EddyLayers, inward: np.ndarray, rates: Rates, out: np.ndarray,
-    scratch: np.ndarray, places: np.ndarray, window: np.ndarray,
+    part: int, parts: int, bricks: np.ndarray, field: Bricks, extents: np.ndarray, solids: Bricks,
+    solid_extents: np.ndarray, flow: np.ndarray, splines: Splines, eddies: EddyLayers, inward: np.ndarray,
+    rates: Rates, out: np.ndarray, scratch: np.ndarray, places: np.ndarray, window: np.ndarray,
 ) -> None:  # fmt: skip
     """Brick n of `bricks` goes to slot n + 1 of `out`.
 
@@ -185,7 +157,10 @@ def advect(
         low, high = _trace_back(brick, eddies, rates, places)
         way_low = min(low[0], x), min(low[1], y), min(low[2], z)
         way_high = max(high[0], x + BRICK), max(high[1], y + BRICK), max(high[2], z + BRICK)
-        is_hemmed = len(solids.pool) > 1 and holds_any(solids.table, way_low, way_high, wraps)
+        solid_low, solid_high = way_high, way_low
+        if len(solids.pool) > 1:
+            solid_low, solid_high = content_within(solids.table, solid_extents, way_low, way_high, wraps)
+        is_hemmed = solid_low[0] < solid_high[0]
         near, far = (way_low, way_high) if is_hemmed else (low, high)
         near, far = content_within(field.table, extents, near, far, wraps)
         if near[0] >= far[0]:
@@ -200,7 +175,7 @@ def advect(
             gather(solids.table, solids.pool, low, high, wraps, True, window)
         _sample(places, low, high, not is_hemmed, window, out, start)
         if is_hemmed:
-            _among_solids(field, solids, brick, places, wraps, out, start)
+            sample_again(field, solids, solid_low, solid_high, brick, places, wraps, out, start)
         if rates.haste:
             upsample(flow, 3, splines, x, y, z, scratch, places)
         _decay(brick, places, inward, rates, out, start)

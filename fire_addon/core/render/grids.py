@@ -7,9 +7,12 @@ from ..fluid.domain import Domain, interior
 from ..fluid.gas_kernels import fill_ghosts
 from ..fluid.simulate import VolumeFrame
 from ..fluid.upsampling import SCRATCH, Splines, plan_splines, upsample
-from ..jit import kernel, subroutine
+from ..jit import inline, lean_kernel
 from ..lanes import WIDTH, load, maximum, minimum, sqrt, store
+from ..maths import aligned_empty
+from ..slabwise import share_of, slabwise
 from ..sparse import BRICK, BRICK_VOXELS, Index, Lattice, SparseField, gather, grown
+from ..threads import across_threads
 from ..voxel_grid import VoxelGrid
 from .emission import SHEET_START, SHEET_WIDTH, Emission, light_between
 from .renderer import Luminosity, Optics
@@ -23,7 +26,7 @@ def as_grid(name: str, lattice: Lattice, leaves: np.ndarray, values: np.ndarray)
     return VoxelGrid(name, lattice.voxel, (x, y, z), leaves.astype(np.int32), values)
 
 
-@subroutine
+@inline
 def _light_in_brick(
     brick: Index, table: np.ndarray, pool: np.ndarray, wraps: bool, emission: Emission, luminosity: np.ndarray,
     splines: Splines, scratch: np.ndarray, window: np.ndarray, bright: np.ndarray, out: np.ndarray, start: int,
@@ -50,25 +53,21 @@ def _light_in_brick(
             store(out, channel * (out.size // len(out)) + start + row * WIDTH, value)
 
 
-@kernel
+@lean_kernel
 def _light_in_bricks(
-    bricks: np.ndarray,
-    table: np.ndarray,
-    pool: np.ndarray,
-    wraps: bool,
-    emission: Emission,
-    luminosity: np.ndarray,
-    splines: Splines,
-) -> np.ndarray:
-    out = np.empty((len(luminosity), len(bricks), BRICK, BRICK, BRICK), np.float32)
-    scratch, window = np.empty(SCRATCH, np.float32), np.empty(WINDOW**3, np.float32)
-    bright = np.empty(len(luminosity) * BRICK_VOXELS, np.float32)
-    for index in range(len(bricks)):
+    part: int, parts: int, bricks: np.ndarray, table: np.ndarray, pool: np.ndarray, wraps: bool, emission: Emission,
+    luminosity: np.ndarray, splines: Splines, out: np.ndarray, scratch: np.ndarray, window: np.ndarray,
+    bright: np.ndarray,
+) -> None:  # fmt: skip
+    for index in share_of(part, parts, 0, len(bricks)):
         brick = BRICK * bricks[index, 0], BRICK * bricks[index, 1], BRICK * bricks[index, 2]
         _light_in_brick(
             brick, table, pool, wraps, emission, luminosity, splines, scratch, window, bright, out, index * BRICK_VOXELS
         )
-    return out
+
+
+def _new_scratch() -> tuple[np.ndarray, ...]:
+    return tuple(aligned_empty((size,)) for size in (SCRATCH, WINDOW**3, 2 * BRICK_VOXELS))
 
 
 class GridMaker:
@@ -96,11 +95,14 @@ class GridMaker:
     def light(self, fuel: SparseField, luminosity: Luminosity) -> list[VoxelGrid]:
         named = {"flame": luminosity.yellow} | ({} if luminosity.blue is None else {"blue": luminosity.blue})
         domain, bricks, cells = self._domain, fuel.live(), self._domain.field(len(named))
-        interior(cells)[:] = np.array([*named.values()]) / domain.refine
+        for channel, values in zip(interior(cells), named.values(), strict=True):
+            slabwise(lambda out, given: np.divide(given, domain.refine, out=out), channel, values)
         fill_ghosts(cells, False, domain.wraps, False)
-        light = _light_in_bricks(
-            bricks, fuel.table, fuel.pool, domain.wraps, self._optics.emission, cells, self._splines
-        )
+        light = aligned_empty((len(named), len(bricks), BRICK, BRICK, BRICK))
+        across_threads(
+            _light_in_bricks, bricks, fuel.table, fuel.pool, domain.wraps, self._optics.emission, cells, self._splines,
+            light, seconds=1.5e-6 * len(bricks), scratch=_new_scratch,
+        )  # fmt: skip
         return [as_grid(name, fuel.lattice, bricks, values) for name, values in zip(named, light, strict=True)]
 
     def _cells_near(self, field: SparseField) -> np.ndarray:

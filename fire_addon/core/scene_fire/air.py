@@ -12,7 +12,8 @@ from ..fluid.gas_kernels import HEAT, fill_ghosts
 from ..fluid.inputs import new_parcels
 from ..fluid.walls import Walls
 from ..maths import Bounds
-from ..threads import across_threads
+from ..slabwise import across_slabs, assign, copied, slabwise
+from ..threads import each
 from . import cell_kernels as kernels
 from .boxes import BLOCK, Box, refit
 from .burning_points import Sources
@@ -51,9 +52,8 @@ class Combustion:
     swelling: float
 
     def feed(self, heat: np.ndarray, expansion: np.ndarray, seconds: float) -> None:
-        kernels.burn_in_flames(
-            self.fuel, -math.expm1(-self.heating * seconds), self.swelling * seconds, heat, expansion
-        )
+        rates = -math.expm1(-self.heating * seconds), self.swelling * seconds
+        across_slabs(kernels.burn_in_flames, self.fuel, *rates, heat, expansion)
 
 
 def open_bounds(level: Level, box: Box) -> Bounds:
@@ -69,7 +69,6 @@ class AirBox:
         self.level, self.box, self.domain = level, box, level.domain(box)
         self.gas = Gas(self.domain, level.clock, level.gas, (), None, ())
         self.carried, self._spare = self.domain.field(channels), self.domain.field(channels)
-        self._last_wind = self.domain.field(3)
         self._stamp: object = None
         self._headroom: np.ndarray | np.float32 = np.float32(1)
         self._airing = self._headroom
@@ -81,9 +80,9 @@ class AirBox:
         if shared := self.box.overlap(box):
             for own, other in zip(self.arrays(), arrays, strict=True):
                 if box == self.box:
-                    own[:] = other
+                    assign(own, other)
                 else:
-                    interior(own)[shared.within(self.box)] = interior(other)[shared.within(box)]
+                    assign(interior(own)[shared.within(self.box)], interior(other)[shared.within(box)])
         if shared and box != self.box:
             self.gas.fill_ghosts(self.gas.state)
             fill_ghosts(self.carried, True, False, False)
@@ -93,7 +92,7 @@ class AirBox:
     def blow(self, wind: Wind, frame: int) -> None:
         """It is smooth, so it is asked once a block."""
         gas, size = self.gas, BLOCK * self.level.cell
-        gas.wind, self._last_wind = self._last_wind, gas.wind
+        gas.wind, gas.last_wind = gas.last_wind, gas.wind
         axes = (
             start + (np.arange(-1, cells // BLOCK + 1) + 0.5) * size
             for start, cells in zip(self.domain.corner, self.box.shape, strict=True)
@@ -103,7 +102,7 @@ class AirBox:
             # Flames and smoke move at a share of the gas's speed, and should drift at the wind's own.
             speed = np.asarray(speed * (gas.seconds / self.level.cell / gas.model.follow), np.float32)
             if speed.size == 1:
-                interior(out)[:] = speed
+                assign(interior(out), speed)
             else:
                 kernels.enlarged(np.ascontiguousarray(np.broadcast_to(speed, (x.size, y.size, z.size))), BLOCK, out)
 
@@ -128,11 +127,15 @@ class AirBox:
     def _feel_ceilings(self, walls: Walls) -> None:
         """Only a wide ceiling starves flames of air. Under a log, they would swell into a ball."""
         cells = self.level.headroom / self.level.cell
-        room = kernels.headroom(walls.is_open[2], cells)
+        first = (walls.bounds[0] - (0, 0, math.ceil(cells))).clip(0)
+        x, y, z = map(slice, first, walls.bounds[1] + 1)
+        if not (room := kernels.headroom(np.ascontiguousarray(walls.is_open[2, x, y, z]), cells)).size:
+            return
         covered = kernels.blurred((room < 1).astype(np.float32), 0.7 * cells, True)[1:-1, 1:-1, 1:-1]
         is_wide = np.clip(covered * np.float32(4) - np.float32(2.8), 0, 1)
-        self._headroom = np.minimum(room * (2 - is_wide), 1)
-        self._airing = 1 - is_wide * (1 - room * room) * np.float32(1 - _UNDER_CEILING)
+        self._headroom, self._airing = headroom, airing = self.domain.field(2, value=1)
+        headroom[x, y, z] = np.minimum(room * (2 - is_wide), 1)
+        airing[x, y, z] = 1 - is_wide * (1 - room * room) * np.float32(1 - _UNDER_CEILING)
 
     def cells_of(self, sources: Sources) -> tuple[np.ndarray, np.ndarray]:
         """Which of them lie in the box, and the flat indices of those ones' cells in a field."""
@@ -150,17 +153,18 @@ class AirBox:
     def step(self, step: int, heaters: Sequence[Heater], haste: np.ndarray | None) -> np.ndarray:
         """Gives the flow for the fine field. `haste` is a field that scales how fast fuel burns."""
         gas, decay, seconds = self.gas, self.level.decay, self.level.clock.step_seconds
-        flow = gas.advance(heaters, new_parcels(0), gas.wind if step else self._last_wind)
+        flow = gas.advance(heaters, new_parcels(0), gas.wind if step else gas.last_wind)
         if gas.model.slip:
             # An updraught that went on into a ceiling would carry the flames through it, and not along it.
-            flow[2] += self._headroom * np.float32(gas.model.slip * seconds / self.level.cell)
+            slip = np.float32(gas.model.slip * seconds / self.level.cell)
+            slabwise(lambda up, headroom: np.add(up, headroom * slip, out=up), flow[2], self._headroom)
         if haste is not None:
-            flow[HEAT] = haste * self._airing
+            slabwise(lambda out, *factors: np.multiply(*factors, out=out), flow[HEAT], haste, self._airing)
         fill_ghosts(flow, False, False, False)
         if haste is not None:
             flow[HEAT, :, :, :GHOSTS] = flow[HEAT, :, :, GHOSTS, None]
         rates = decay.mixing * seconds, decay.loss * seconds
-        across_threads(kernels.carry, self.carried, flow, *rates, decay.varies, self._spare, share=0.5)
+        across_slabs(kernels.carry, self.carried, flow, *rates, decay.varies, self._spare, nanoseconds=3.5)
         self.carried, self._spare = self._spare, self.carried
         fill_ghosts(self.carried, True, False, False)
         return flow
@@ -169,19 +173,23 @@ class AirBox:
 class Air:
     def __init__(self, level: Level, wind: Wind, channels: int, most_cells: int) -> None:
         self.level, self._wind, self._channels, self._most_cells = level, wind, channels, most_cells
+        self.at_full_speed, self._speed = level, 1.0
         self.boxes: list[AirBox] = []
 
     def _made(self, box: Box, frame: int, earlier: Sequence[tuple[Box, Sequence[np.ndarray]]]) -> AirBox:
         made = AirBox(self.level, box, self._channels)
         made.blow(self._wind, frame)
-        made.gas.state[:HEAT] = made.gas.wind  # The air has been blowing for a while.
+        assign(made.gas.state[:HEAT], made.gas.wind)  # The air has been blowing for a while.
         made.gas.fill_ghosts(made.gas.state)
         for other, arrays in earlier:
             made.inherit(other, arrays)
         return made
 
-    def retime(self, level: Level, frame: int) -> None:
+    def set_speed(self, speed: float, frame: int) -> None:
         """Go on from this frame at another speed. Velocities count cells a substep, and pressures its square."""
+        if speed == self._speed:
+            return
+        self._speed, level = speed, self.at_full_speed.at_speed(speed)
         before, self.level, self.boxes = self.boxes, level, []
         for item in before:
             share = np.float32(level.clock.step_seconds / level.clock.gas_substeps / item.gas.seconds)
@@ -207,14 +215,13 @@ class Air:
                 break
             least *= 1.25
         earlier = [(item.box, item.arrays()) for item in self.boxes]
-        self.boxes = [old.get(box) or self._made(box, frame - 1, earlier) for box in boxes]
-        for item in self.boxes:
-            item.blow(self._wind, frame)
+        self.boxes = each(lambda box: old.get(box) or self._made(box, frame - 1, earlier), boxes)
+        each(lambda item: item.blow(self._wind, frame), self.boxes)
 
     def state(self, name: str) -> State:
         corners = np.array([(item.box.low, item.box.high) for item in self.boxes], np.int64).reshape(-1, 2, 3)
         return {f"{name}_boxes": corners} | {
-            f"{name}_{number}_{index}": values.copy()
+            f"{name}_{number}_{index}": copied(values)
             for number, item in enumerate(self.boxes)
             for index, values in enumerate(item.arrays())
         }

@@ -5,11 +5,13 @@ import math
 import numpy as np
 
 from ..cubic import sample
-from ..fluid.domain import GHOSTS
+from ..fluid.domain import GHOSTS, interior
 from ..fluid.gas_kernels import HEAT, column, my_slabs, strides
 from ..jit import kernel
 from ..lanes import WIDTH, iota, load, maximum, minimum, splat, store
+from ..slabwise import across_slabs, share_of
 from ..sparse import BRICK
+from ..threads import across_threads
 
 
 @kernel
@@ -68,12 +70,10 @@ def enlarged(coarse: np.ndarray, factor: int, out: np.ndarray) -> None:
 
 
 @kernel
-def reduced(field: np.ndarray, factor: int, takes_peak: bool) -> np.ndarray:
-    """The mean of each cube of cells, or its peak above 0. The result has no ghosts."""
-    height = field.shape[2] - WIDTH
-    shape = (field.shape[0] - 2 * GHOSTS) // factor, (field.shape[1] - 2 * GHOSTS) // factor, height // factor
-    out, line = np.zeros(shape, np.float32), np.empty(height, np.float32)
-    for x in range(shape[0]):
+def _reduce(part: int, parts: int, field: np.ndarray, factor: int, takes_peak: bool, out: np.ndarray) -> None:
+    height, shape = field.shape[2] - WIDTH, out.shape
+    line = np.empty(height, np.float32)
+    for x in share_of(part, parts, 0, shape[0]):
         for y in range(shape[1]):
             for z in range(0, height, WIDTH):
                 total = splat(0)
@@ -83,8 +83,16 @@ def reduced(field: np.ndarray, factor: int, takes_peak: bool) -> np.ndarray:
                         total = maximum(value, total) if takes_peak else total + value * (1 / factor**3)
                 store(line, z, total)
             for z in range(shape[2]):
+                cube = np.float32(0)
                 for k in range(z * factor, (z + 1) * factor):
-                    out[x, y, z] = max(out[x, y, z], line[k]) if takes_peak else out[x, y, z] + line[k]
+                    cube = max(cube, line[np.uint32(k)]) if takes_peak else cube + line[np.uint32(k)]
+                out[x, y, z] = cube
+
+
+def reduced(field: np.ndarray, factor: int, takes_peak: bool) -> np.ndarray:
+    """The mean of each cube of cells, or its peak above 0. The result has no ghosts."""
+    out = np.empty([cells // factor for cells in interior(field).shape], np.float32)
+    across_slabs(_reduce, field, factor, takes_peak, out, nanoseconds=0.3)
     return out
 
 
@@ -113,9 +121,12 @@ def warm(
 
 
 @kernel
-def burn_in_flames(fuel: np.ndarray, heating: float, swelling: float, heat: np.ndarray, expansion: np.ndarray) -> None:
+def burn_in_flames(
+    part: int, parts: int, fuel: np.ndarray, heating: float, swelling: float, heat: np.ndarray, expansion: np.ndarray
+) -> None:
     """Where there is coarse fuel, the gas warms and swells. The rates are per step."""
-    for at in range(0, fuel.size, WIDTH):
+    for vector in share_of(part, parts, 0, fuel.size // WIDTH):
+        at = vector * WIDTH
         burning, before = minimum(load(fuel, at) * 4, 1), load(heat, at)
         gained = maximum(1 - before, 0) * burning
         store(heat, at, before + gained * heating)
@@ -123,11 +134,14 @@ def burn_in_flames(fuel: np.ndarray, heating: float, swelling: float, heat: np.n
 
 
 @kernel
-def find_haste(fuel: np.ndarray, crowding: np.ndarray, model: tuple[float, float, float, float]) -> None:
+def find_haste(
+    part: int, parts: int, fuel: np.ndarray, crowding: np.ndarray, model: tuple[float, float, float, float]
+) -> None:
     """Turn `crowding` into how fast fuel burns. `model` is that in the open, in a crowd, and each field's gain."""
     slab, row = fuel.shape[1] * fuel.shape[2], fuel.shape[2]
     in_open, in_crowd, per_fuel, per_crowding = model
-    for at in range(slab + row + WIDTH, fuel.size - slab - row - 2 * WIDTH, WIDTH):
+    for vector in share_of(part, parts, (slab + row) // WIDTH + 1, (fuel.size - slab - row) // WIDTH - 2):
+        at = vector * WIDTH
         near = load(fuel, at + slab) + load(fuel, at - slab) + load(fuel, at + row) + load(fuel, at - row)
         near += load(fuel, at + slab + row) + load(fuel, at + slab - row)
         near += load(fuel, at - slab + row) + load(fuel, at - slab - row)
@@ -163,21 +177,41 @@ def blurred(values: np.ndarray, deviation: float, is_level: bool = False) -> np.
 
 
 @kernel
+def _fill_leaves(
+    part: int, parts: int, values: np.ndarray, near: np.ndarray, corners: np.ndarray, pool: np.ndarray
+) -> None:
+    for slot in share_of(part, parts, 0, len(corners)):
+        x, y, z = corners[slot, 0], corners[slot, 1], corners[slot, 2]
+        for channel in range(len(values)):
+            for i in range(max(-x, 0), min(near.shape[0] - x, BRICK)):
+                for j in range(max(-y, 0), min(near.shape[1] - y, BRICK)):
+                    for k in range(max(-z, 0), min(near.shape[2] - z, BRICK)):
+                        a, b, c = np.uint32(x + i), np.uint32(y + j), np.uint32(z + k)
+                        if near[a, b, c]:
+                            pool[slot, np.uint32(i), np.uint32(j), np.uint32(k), channel] = values[channel, a, b, c]
+
+
 def as_leaves(values: np.ndarray, near: np.ndarray, first: tuple[int, int, int]) -> tuple[np.ndarray, np.ndarray]:
     """The bricks that hold cells which are `near`, and (count, 8, 8, 8, channels) of those cells' values.
 
     `values` is (channels, x, y, z) with no ghosts, and its first cell is cell `first` of brick 0.
     """
-    slots = np.zeros((near.shape[0] // BRICK + 2, near.shape[1] // BRICK + 2, near.shape[2] // BRICK + 2), np.int32)
-    for x, y, z in np.ndindex(near.shape):
-        slots[(x + first[0]) >> 3, (y + first[1]) >> 3, (z + first[2]) >> 3] |= near[x, y, z]
-    bricks = np.argwhere(slots)
-    for slot in range(len(bricks)):
-        slots[bricks[slot, 0], bricks[slot, 1], bricks[slot, 2]] = slot
+    x, y, z = (-(-(start + cells) // BRICK) for start, cells in zip(first, near.shape, strict=True))
+    whole = np.zeros((x * BRICK, y * BRICK, z * BRICK), bool)
+    whole[tuple(map(slice, first, np.add(first, near.shape)))] = near
+    bricks = np.argwhere(whole.view(np.uint64).reshape(x, BRICK, y, BRICK, z).max(1).max(2))  # eight bools at a time
     pool = np.zeros((len(bricks), BRICK, BRICK, BRICK, len(values)), np.float32)
-    for x, y, z in np.ndindex(near.shape):
-        if near[x, y, z]:
-            i, j, k = x + first[0], y + first[1], z + first[2]
-            for channel in range(len(values)):
-                pool[slots[i >> 3, j >> 3, k >> 3], i & 7, j & 7, k & 7, channel] = values[channel, x, y, z]
+    corners = np.ascontiguousarray(BRICK * bricks - first)
+    across_threads(_fill_leaves, values, near, corners, pool, seconds=1.5e-9 * pool.size)
     return bricks, pool
+
+
+@kernel
+def add_to_blocks(light: np.ndarray, kelvin: np.ndarray, factor: int, sums: np.ndarray) -> None:
+    """For each cube of (x, y, z) cells: its light, and that times each cell's x, y, z and `kelvin`."""
+    for x in range(light.shape[0]):
+        for y in range(light.shape[1]):
+            for z in range(light.shape[2]):
+                if light[x, y, z] > 0:
+                    for at, value in enumerate((1.0, float(x), float(y), float(z), np.float64(kelvin[x, y, z]))):
+                        sums[x // factor, y // factor, z // factor, at] += light[x, y, z] * value

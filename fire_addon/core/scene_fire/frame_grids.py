@@ -6,23 +6,25 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..fluid.gas_kernels import fill_ghosts
+from ..fluid.tracers import arrays_of
 from ..fluid.upsampling import SCRATCH
-from ..maths import vector
+from ..maths import aligned_empty, vector
 from ..render.grids import GridMaker
 from ..render.renderer import Optics
 from ..render.temperature import temperatures
 from ..sparse import BRICK, grown
+from ..threads import across_threads, each
 from ..voxel_grid import VoxelGrid
 from . import model
 from .boxes import BLOCK, Box
-from .cell_kernels import as_leaves, blurred, enlarged
-from .fine_fields import FineBox, FineFields
+from .cell_kernels import add_to_blocks, as_leaves, blurred, enlarged
+from .fine_fields import FineBox
 from .gases import FlameBox, GasFrame, PlumeBox
 from .luminosity import luminosity_of
 from .origins import Origins
 from .owners import COARSENING
 from .plan import FirePlan
-from .voxel_kernels import add_to_cells, scale_bricks
+from .voxel_kernels import add_to_cells, scale_bricks, take_fuel
 
 KELVIN = 1900.0  # of a flame of middling brightness
 _EXTINCTION = 7.0  # for each metre, in a soot of 1, over a flame of 1 m
@@ -75,13 +77,14 @@ class FrameGrids:
             for low, name in zip(range(0, self._owner_bits, 3), model.OWNERS, strict=False)
         ]
 
-    def _flames(self, item: FineBox, flame: FlameBox) -> tuple[list[VoxelGrid], np.ndarray]:
-        plan, luminosity, near = self._plan, luminosity_of(item, flame, self._plan), _cells_near(item)
+    def _flames(self, item: FineBox, flame: FlameBox, near: np.ndarray) -> tuple[list[VoxelGrid], np.ndarray]:
+        plan, (leaves, slots, pool) = self._plan, item.leaves()
+        fuel, sheets = aligned_empty((len(slots), BRICK, BRICK, BRICK)), np.empty(len(slots), np.float32)
+        across_threads(take_fuel, pool, slots, _FAINTEST_FUEL, fuel, sheets, seconds=5e-7 * len(slots))
+        luminosity, cells = luminosity_of(item, sheets, flame, plan), np.zeros(item.box.shape, np.float32)
         lights = GridMaker(item.domain, Optics(body=model.BODY), False).light(item.field, luminosity)
-        (leaves, fuel), cells = item.leaves(), np.zeros(item.box.shape, np.float32)
         for light in lights:
             add_to_cells(light.leaves, light.values, plan.refine, cells)
-        fuel *= fuel > _FAINTEST_FUEL
         kelvin = temperatures(cells, plan.cell, KELVIN)
         coarse = {
             model.TEMPERATURE: kelvin,
@@ -99,52 +102,64 @@ class FrameGrids:
         return grids, self._glows(item.box, cells, kelvin)
 
     def _glows(self, box: Box, light: np.ndarray, kelvin: np.ndarray) -> np.ndarray:
-        plan, cells, size = self._plan, np.argwhere(light > 0), BLOCK
-        weights, places = light[*cells.T].astype(float), (cells + box.low + 0.5) * plan.cell + plan.origin
+        plan, sums, size = self._plan, np.zeros((*np.floor_divide(box.shape, BLOCK), 5)), BLOCK
+        add_to_blocks(light, kelvin, BLOCK, sums)
+        lit = np.argwhere(sums[..., 0])
         while True:
-            blocks, slots = np.unique((cells + box.low) // size @ (1 << 42, 1 << 21, 1), return_inverse=True)
+            blocks, slots = np.unique((BLOCK * lit + box.low) // size @ (1 << 42, 1 << 21, 1), return_inverse=True)
             if len(blocks) <= _MOST_GLOWS:
                 break
             size *= 2
-        glows, total = np.empty((len(blocks), 6), np.float32), np.bincount(slots, weights)
-        glows[:, model.GLOW_PLACE] = np.stack([np.bincount(slots, weights * along) / total for along in places.T], 1)
+        total, *places, warmth = (np.bincount(slots, column) for column in sums[*lit.T].T)
+        glows = np.empty((len(blocks), 6), np.float32)
+        glows[:, model.GLOW_PLACE] = (np.stack(places, 1) / total[:, None] + box.low + 0.5) * plan.cell + plan.origin
         glows[:, model.GLOW_RADIUS], glows[:, model.GLOW_LIGHT] = 0.5 * size * plan.cell, total * plan.cell**3
-        glows[:, model.GLOW_KELVIN] = np.bincount(slots, weights * kelvin[*cells.T]) / total
+        glows[:, model.GLOW_KELVIN] = warmth / total
         return glows
 
     def _density(self, soot: FineBox, plume: PlumeBox) -> np.ndarray:
         """Among the flames, soot glows and hides little."""
-        factors, values = soot.domain.field(1), soot.field.values()
+        factors, bricks = soot.domain.field(1), soot.field.live()
         height = self._plan.flame_height
         burning = blurred(plume.burning, _GLOW_REACH * height / soot.level.cell / 2)
         extinction = np.float32(_EXTINCTION * max(height**power for power in _SIZE_POWERS) / soot.level.refine)
         enlarged(extinction / (1 + burning * np.float32(_GLOWING)), 2, factors[0])
         fill_ghosts(factors, True, False, False)
-        scratch = np.empty(SCRATCH, np.float32), np.empty(BRICK**3, np.float32)
-        scale_bricks(soot.field.live(), factors, soot.splines, _FAINTEST_SOOT, values, *scratch)
+        values = aligned_empty((len(bricks), BRICK, BRICK, BRICK))
+        across_threads(
+            scale_bricks, bricks, arrays_of(soot.field), factors, soot.splines, _FAINTEST_SOOT, values,
+            seconds=5e-7 * len(bricks), scratch=lambda: (np.empty(SCRATCH, np.float32), np.empty(BRICK**3, np.float32)),
+        )  # fmt: skip
         return values
 
-    def _plume(self, plume: PlumeBox, soot: FineBox | None, fuel: Sequence[FineBox], speed: float) -> list[VoxelGrid]:
+    def _plume(
+        self, plume: PlumeBox, soot: FineBox | None, burning: dict[Box, np.ndarray], speed: float
+    ) -> list[VoxelGrid]:
+        """`burning` has the cells near the fuel, in each box of flames."""
         plan, factor, grids = self._plan, self._plan.coarsening, []
         cell, near = factor * plan.cell, _cells_near(soot) if soot else np.zeros(plume.box.shape, bool)
         if soot:
             leaves, density = soot.field.live() + soot.first_brick, self._density(soot, plume)
             grids.append(self._grid(model.DENSITY, soot.lattice.voxel, leaves, density))
             grids.append(self._coarse(model.SMOKE_COLOUR, cell, plume.box, near, self._origins.colours(plume.origins)))
-        for item in fuel:
-            if plume.box.overlap(box := item.box.coarser(factor)):
-                near[box.within(plume.box)] |= _cells_near(item)[::factor, ::factor, ::factor]
+        for flames, near_fuel in burning.items():
+            if plume.box.overlap(box := flames.coarser(factor)):
+                near[box.within(plume.box)] |= near_fuel[::factor, ::factor, ::factor]
         return [*grids, self._coarse(model.VELOCITY, cell, plume.box, near, plume.velocity * np.float32(speed))]
 
-    def of(self, gas: GasFrame, fine: FineFields) -> tuple[tuple[VoxelGrid, ...], np.ndarray]:
+    def of(
+        self, gas: GasFrame, fuel: Sequence[FineBox], soot: Sequence[FineBox]
+    ) -> tuple[tuple[VoxelGrid, ...], np.ndarray]:
         """The grids and the glows."""
-        grids: list[VoxelGrid] = []
-        glows = [np.empty((0, 6), np.float32)]
-        for item, flame in zip(fine.fuel.boxes, gas.flames, strict=True):
-            own, glow = self._flames(item, flame)
-            grids, glows = grids + own, [*glows, glow]
-        for index, plume in enumerate(gas.plumes):
-            grids += self._plume(plume, fine.soot.boxes[index] if fine.soot.boxes else None, fine.fuel.boxes, gas.speed)
+        burning = {item.box: _cells_near(item) for item in fuel}
+        flames = each(self._flames, fuel, gas.flames, [*burning.values()])
+        plumes = each(
+            lambda plume, smoke: self._plume(plume, smoke, burning, gas.speed),
+            gas.plumes,
+            soot or [None] * len(gas.plumes),
+        )
+        grids = [grid for own in (*(own for own, _ in flames), *plumes) for grid in own]
+        glows = [np.empty((0, 6), np.float32), *(glow for _, glow in flames)]
         if len(gas.embers):
             grids.append(self._embers(gas.embers))
         names = dict.fromkeys(grid.name for grid in grids)

@@ -1,8 +1,11 @@
-"""The two nested gases, a frame at a time: a fine one round the flames, which drives a coarse one round the plume."""
+"""The two nested gases, a frame at a time: a fine one round the flames, which drives a coarse one round the plume.
+
+A frame passes through `survey`, `burn` and `rise`. They share nothing that changes, so each may be at another frame.
+"""
 
 import dataclasses
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +15,8 @@ from ...settings.simulation import MOST_CELLS
 from ..fluid.domain import interior
 from ..fluid.gas_kernels import HEAT
 from ..maths import smoothstep
+from ..slabwise import across_slabs, copied
+from ..threads import each
 from . import cell_kernels as kernels
 from .air import Air, AirBox, Combustion, Supply
 from .boxes import BLOCK, Box, blocks_of
@@ -58,9 +63,17 @@ class PlumeBox(NamedTuple):
     burning: np.ndarray  # the flames' coarse fuel, in cubes of 2 x 2 x 2 cells
 
 
+class Driver(NamedTuple):
+    """A box of flames, on the plume's cells."""
+
+    box: Box
+    burning: np.ndarray  # (x, y, z): the coarse fuel
+    state: np.ndarray  # (4, x, y, z), in the plume's units
+
+
 @dataclasses.dataclass(frozen=True)
 class GasFrame:
-    """All that the fine fields need. Nothing in it changes later."""
+    """All that the fine fields need, once it is filled in. Nothing in it changes later."""
 
     frame: int
     speed: float
@@ -68,10 +81,12 @@ class GasFrame:
     still: Sources
     moving: Sequence[Sources]  # for each step
     steam: Sources
-    flames: Sequence[FlameBox]
-    plumes: Sequence[PlumeBox]
-    embers: np.ndarray
+    blocks: np.ndarray  # of the flames' cells, which hold sources
     state: State | None
+    flames: Sequence[FlameBox] = ()
+    drivers: Sequence[Driver] = ()
+    plumes: Sequence[PlumeBox] = ()
+    embers: np.ndarray = dataclasses.field(default_factory=lambda: np.empty(0))
 
 
 def _crowding(air: AirBox) -> np.ndarray:
@@ -85,7 +100,7 @@ class Gases:
     def __init__(self, scenery: Scenery, plan: FirePlan, origins: Origins, clock: GasClock) -> None:
         self._scenery, self._plan, self._origins, self._clock = scenery, plan, origins, clock
         self._paths, self._points = Paths(scenery, JUMP * plan.flame_height), BurningPoints(scenery, plan, clock)
-        self._speed, breeze = 1.0, Breeze(plan, self._paths, clock)
+        self._breeze = breeze = Breeze(plan, self._paths, clock)
         self._flames = Air(flame_level(plan), breeze, 1 + (plan.calmness > 0), MOST_CELLS)
         self._plume = Air(plume_level(plan), breeze, 1 + origins.channels, MOST_PLUME_CELLS)
         self._burns = {mesh.burn.owner: mesh.burn for mesh in scenery.meshes if mesh.burn and mesh.burn.flame_size}
@@ -95,23 +110,13 @@ class Gases:
         pace = float(np.interp(plan.flame_height, *_PACE))
         self._haste = pace * _HASTE[0], pace * _HASTE[1], _HASTE[2], _HASTE[3]
 
-    def _state(self) -> State:
-        gases = self._flames.state("flame_gas") | self._plume.state("plume_gas")
-        return gases | self._embers.state() | (self._owners.state() if self._owners else {})
-
     def restore(self, state: State, frame: int) -> None:
-        self._set_speed(self._clock.speed(frame), frame)
-        self._flames.restore("flame_gas", state, frame)
-        self._plume.restore("plume_gas", state, frame)
+        for name, air in ("flame_gas", self._flames), ("plume_gas", self._plume):
+            air.set_speed(self._clock.speed(frame), frame)
+            air.restore(name, state, frame)
         self._embers.restore(state)
         if self._owners:
             self._owners.restore([air.box for air in self._flames.boxes], state)
-
-    def _set_speed(self, speed: float, frame: int) -> None:
-        if speed != self._speed:
-            self._speed = speed
-            self._flames.retime(flame_level(self._plan).at_speed(speed), frame)
-            self._plume.retime(plume_level(self._plan).at_speed(speed), frame)
 
     def _hastes(self, frame: int) -> np.ndarray:
         """How much faster each owner's fuel burns, for its keys. The first is for gas without an owner."""
@@ -123,32 +128,45 @@ class Gases:
             hastes[owner + 1] *= _AIRY if burn.tallest else 1
         return hastes
 
-    def advance(self, frame: int, keeps_state: bool) -> GasFrame:
-        self._set_speed(self._clock.speed(frame), frame - 1)
+    def survey(self, frame: int, keeps_state: bool) -> GasFrame:
+        """Where the scene's sources and solids are."""
+        speed, level = self._clock.speed(frame), self._flames.at_full_speed
         paths, poses = self._paths.ending_at(frame), self._paths.instant(frame).poses
-        still, moving = self._points.during(frame, paths, poses, self._flames.level.clock.steps_per_frame)
+        self._breeze.read_ahead(frame)
+        still, moving = self._points.during(frame, paths, poses, level.at_speed(speed).clock.steps_per_frame)
         steam = self._points.steaming(frame, paths, poses)
-        solids, everywhere = (
-            [path for path in paths if self._scenery.meshes[path.index].is_solid],
-            joined([still, *moving]),
-        )
-        self._flames.follow(frame, blocks_of(self._flames.level.cells(everywhere.places)), _LEAST_FUEL)
+        solids = [path for path in paths if self._scenery.meshes[path.index].is_solid]
+        blocks = blocks_of(level.cells(joined([still, *moving]).places))
+        return GasFrame(frame, speed, solids, still, moving, steam, blocks, {} if keeps_state else None)
+
+    def burn(self, gas: GasFrame) -> GasFrame:
+        self._flames.set_speed(gas.speed, gas.frame - 1)
+        self._flames.follow(gas.frame, gas.blocks, _LEAST_FUEL)
         if (cells := sum(air.box.cells for air in self._flames.boxes)) > MOST_CELLS:
             raise InputError(
-                f"At frame {frame} the fire takes {cells:,} cells, and the limit is {MOST_CELLS:,}. Raise Cell Size."
+                f"At frame {gas.frame} the fire takes {cells:,} cells, and the limit is {MOST_CELLS:,}. "
+                "Raise Cell Size."
             )
         if self._owners:
             self._owners.follow([air.box for air in self._flames.boxes])
-        hastes = self._hastes(frame)
-        flames = [self._burn(air, solids, still, moving, hastes) for air in self._flames.boxes]
-        needed = np.concatenate([self._plume_blocks(), blocks_of(self._plume.level.cells(steam.places))])
-        self._plume.follow(frame, needed, _LEAST_SMOKE)
-        latest, origins = joined([still, moving[-1]]), self._origins.at(frame)
-        plumes = [self._rise(air, solids, latest, origins, steam) for air in self._plume.boxes]
+        hastes, state = self._hastes(gas.frame), gas.state
+        flames = each(lambda air: self._burn(air, gas, hastes), self._flames.boxes)
+        drivers = each(lambda air: self._driver(air, gas.speed), self._flames.boxes)
+        if state is not None:
+            state = self._flames.state("flame_gas") | (self._owners.state() if self._owners else {})
+        return dataclasses.replace(gas, flames=flames, drivers=drivers, state=state)
+
+    def rise(self, gas: GasFrame) -> GasFrame:
+        self._plume.set_speed(gas.speed, gas.frame - 1)
+        needed = [*self._plume_blocks(gas.flames), blocks_of(self._plume.level.cells(gas.steam.places))]
+        self._plume.follow(gas.frame, np.concatenate(needed), _LEAST_SMOKE)
+        latest, origins, state = joined([gas.still, gas.moving[-1]]), self._origins.at(gas.frame), gas.state
+        plumes = each(lambda air: self._rise(air, gas, latest, origins), self._plume.boxes)
         velocities = [plume.velocity for plume in plumes]
-        embers = self._embers.advance(frame, self._speed, latest, self._plume.boxes, velocities)
-        state = self._state() if keeps_state else None
-        return GasFrame(frame, self._speed, solids, still, moving, steam, flames, plumes, embers, state)
+        embers = self._embers.advance(gas.frame, gas.speed, latest, self._plume.boxes, velocities)
+        if state is not None:
+            state = state | self._plume.state("plume_gas") | self._embers.state()
+        return dataclasses.replace(gas, drivers=(), plumes=plumes, embers=embers, state=state)
 
     def _stretch(self, air: AirBox, haste: np.ndarray, hastes: np.ndarray) -> None:
         """Fuel that lasts longer makes taller flames, and no wider ones."""
@@ -161,20 +179,18 @@ class Gases:
         else:
             haste *= hastes[1 + min(self._burns)]
 
-    def _burn(
-        self, air: AirBox, solids: Sequence[MeshPath], still: Sources, moving: Sequence[Sources], hastes: np.ndarray
-    ) -> FlameBox:
-        crowding, steady, flows, life = _crowding(air), air.supply(still), [], self._plan.life
-        for step, sources in enumerate(moving):
-            air.place(solids, step)
+    def _burn(self, air: AirBox, gas: GasFrame, hastes: np.ndarray) -> FlameBox:
+        crowding, steady, flows, life = _crowding(air), air.supply(gas.still), [], self._plan.life
+        for step, sources in enumerate(gas.moving):
+            air.place(gas.solids, step)
             supplies = [steady, air.supply(sources)]
-            kernels.find_haste(air.carried[0], haste := crowding.copy(), self._haste)
+            across_slabs(kernels.find_haste, air.carried[0], haste := copied(crowding), self._haste)
             self._stretch(air, haste, hastes)
             flames = Combustion(air.carried[0], _FLAME_HEATING / life, _FLAME_SWELLING / life)
             flows.append(air.step(step, [flames, *supplies], haste))
             if self._owners:
-                self._owners.carry(air.box, flows[-1], self._speed)
-                for given in still, sources:
+                self._owners.carry(air.box, flows[-1], gas.speed)
+                for given in gas.still, sources:
                     cells = air.level.cells(given.places) + given.normals
                     self._owners.stamp(air.box, cells, self._owner_of[given.meshes])
             for supply in supplies:
@@ -183,38 +199,37 @@ class Gases:
             for youth in air.carried[1:]:
                 youth *= np.float32(math.exp(-_AGEING * air.level.clock.step_seconds / life))
                 youth.ravel()[np.concatenate([supply.cells for supply in supplies])] = 1
-        carried = interior(air.carried).copy()
+        carried = copied(interior(air.carried))
         owners = self._owners.spread(air.box, flows[-1]) if self._owners else None
-        return FlameBox(air.box, flows, interior(air.gas.state[HEAT]).copy(), carried[0], carried[1:], owners)
+        return FlameBox(air.box, flows, copied(interior(air.gas.state[HEAT])), carried[0], carried[1:], owners)
 
-    def _plume_blocks(self) -> np.ndarray:
+    def _driver(self, air: AirBox, speed: float) -> Driver:
+        factor, clock = self._plan.coarsening, self._plume.at_full_speed.at_speed(speed).clock
+        mean = np.stack([kernels.reduced(channel, factor, False) for channel in air.gas.state])
+        mean[:HEAT] *= np.float32(clock.step_seconds / clock.gas_substeps / air.gas.seconds / factor)
+        return Driver(air.box.coarser(factor), kernels.reduced(air.carried[0], factor, False), mean)
+
+    def _plume_blocks(self, flames: Sequence[FlameBox]) -> Iterator[np.ndarray]:
         """A lattice through each box of flames, close enough that no cut runs through one."""
-        found = [np.empty((0, 3), np.int64)]
-        for air in self._flames.boxes:
-            blocks = air.box.coarser(BLOCK * self._plan.coarsening)
-            found.append(np.indices(blocks.shape).reshape(3, -1).T + blocks.low)
-        return np.concatenate(found)
+        for flame in flames:
+            blocks = flame.box.coarser(BLOCK * self._plan.coarsening)
+            yield np.indices(blocks.shape).reshape(3, -1).T + blocks.low
 
     def _boiling(self, air: AirBox, steam: Sources) -> Supply:
         rates = {"heating": _STEAM_HEATING / self._plan.life, "swelling": _STEAM_SWELLING / self._plan.life}
         supply = air.supply(steam)
         return Supply(supply.cells, supply.amounts, supply.richness, **rates)
 
-    def _rise(
-        self, air: AirBox, solids: Sequence[MeshPath], sources: Sources, origins: np.ndarray, steam: Sources
-    ) -> PlumeBox:
-        factor, flows, driven = self._plan.coarsening, [], []
-        burning = air.domain.field()
-        for inner in self._flames.boxes:
-            if air.box.overlap(box := inner.box.coarser(factor)) == box:
-                interior(burning)[box.within(air.box)] = kernels.reduced(inner.carried[0], factor, False)
-                mean = np.stack([kernels.reduced(channel, factor, False) for channel in inner.gas.state])
-                mean[:HEAT] *= np.float32(air.gas.seconds / inner.gas.seconds / factor)
+    def _rise(self, air: AirBox, gas: GasFrame, sources: Sources, origins: np.ndarray) -> PlumeBox:
+        burning, flows, driven = air.domain.field(), [], []
+        for box, fuel, mean in gas.drivers:
+            if air.box.overlap(box) == box:
+                interior(burning)[box.within(air.box)] = fuel
                 driven.append((box.within(air.box), mean, smoothstep(0.1 * _DRIVING_HEAT, _DRIVING_HEAT, mean[HEAT])))
-        (held, cells), boiling = air.cells_of(sources), self._boiling(air, steam)
+        (held, cells), boiling = air.cells_of(sources), self._boiling(air, gas.steam)
         swelling = float(np.interp(self._plan.flame_height, *_SMOKE_SWELLING)) / self._plan.life
         for step in range(air.level.clock.steps_per_frame):
-            air.place(solids, step)
+            air.place(gas.solids, step)
             for where, mean, weight in driven:
                 state, smoke = interior(air.gas.state)[where], interior(air.carried[0])[where]
                 state += (mean - state) * weight
@@ -228,4 +243,4 @@ class Gases:
         velocity = interior(flows[-1][:HEAT]) * np.float32(air.level.cell / air.level.clock.step_seconds)
         for where, _, weight in driven:
             velocity[2][where] += weight * np.float32(self._flames.level.gas.slip)
-        return PlumeBox(air.box, flows, velocity, interior(air.carried[1:]).copy(), kernels.reduced(burning, 2, False))
+        return PlumeBox(air.box, flows, velocity, copied(interior(air.carried[1:])), kernels.reduced(burning, 2, False))

@@ -5,13 +5,13 @@ import numpy as np
 from ..fluid.domain import interior
 from ..maths import smoothstep
 from ..render.renderer import Luminosity
+from ..slabwise import slabwise
 from ..sparse import BRICK
 from .boxes import BLOCK
 from .cell_kernels import blurred, enlarged
 from .fine_fields import FineBox
 from .gases import FlameBox
 from .plan import FirePlan
-from .voxel_kernels import sheet_shares
 
 _LUMINOSITY = 1.08  # for each flame height of sheet
 # Soot shines far more in hot gas. Near a source the sheet is thin, so it needs more light to show as much as a tip's.
@@ -22,20 +22,25 @@ _SIZE_POWER = 0.25  # Large flames are thick with soot, and brighter for it.
 _CALM_GAIN, _BLUE, _YOUNG = 1.3, 0.22, (0.25, 0.7)
 
 
-def _light_around(item: FineBox, shining: np.ndarray, plan: FirePlan) -> np.ndarray:
+def _light_around(item: FineBox, sheets: np.ndarray, shining: np.ndarray, plan: FirePlan) -> np.ndarray:
     """The mean light within some distance of each block, with one more on each side."""
     bricks, blocks = item.field.live(), np.zeros(np.floor_divide(item.box.shape, BLOCK), np.float32)
     cells = (bricks * BRICK + BRICK // 2) // plan.refine
-    light = sheet_shares(item.field.pool)[item.field.table[*bricks.T]] * shining[*cells.T]
+    light = sheets * shining[*cells.T]
     np.add.at(blocks, tuple((cells // BLOCK).T), light * np.float32((BRICK / BLOCK / plan.refine) ** 3))
     return blurred(blocks, _DEPTH * plan.flame_height / plan.cell / BLOCK)
 
 
-def luminosity_of(item: FineBox, flame: FlameBox, plan: FirePlan) -> Luminosity:
-    calm, fresh, gains = plan.calmness, np.minimum(flame.fresh, 1), item.domain.field()
-    shining = np.minimum(flame.heat, 1) ** 2 * np.float32(_PER_HEAT_SQUARED) + np.float32(_IN_COLD_GAS)
-    shining *= fresh * np.float32(_PER_FRESHNESS) + np.float32(_IN_OLD_FUEL)
-    around = _light_around(item, shining, plan) + np.float32(_LONE)
+def _shine(out: np.ndarray, heat: np.ndarray, fresh: np.ndarray) -> None:
+    hot = np.minimum(heat, 1) ** 2 * np.float32(_PER_HEAT_SQUARED) + np.float32(_IN_COLD_GAS)
+    np.multiply(hot, np.minimum(fresh, 1) * np.float32(_PER_FRESHNESS) + np.float32(_IN_OLD_FUEL), out=out)
+
+
+def luminosity_of(item: FineBox, sheets: np.ndarray, flame: FlameBox, plan: FirePlan) -> Luminosity:
+    """`sheets` is the mean light of the sheet in each live brick."""
+    calm, gains = plan.calmness, item.domain.field()
+    slabwise(_shine, shining := np.empty_like(flame.heat), flame.heat, flame.fresh, nanoseconds=3)
+    around = _light_around(item, sheets, shining, plan) + np.float32(_LONE)
     gain = np.float32(
         _LUMINOSITY * (1 + _CALM_GAIN * calm) / plan.flame_height * max(plan.flame_height, 1) ** _SIZE_POWER
     )

@@ -1,17 +1,22 @@
 """`simulate_scene`: burning surfaces heat the gas, fuel and soot ride on it, and frames come out."""
 
+import contextlib
+import itertools
 from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from ..threads import ahead
+from ..recycling import recycling
+from ..threads import ahead, mapped, spare_lanes
 from .clock import GasClock
-from .fine_fields import FineFields
+from .fine_fields import FineField, FineFields
 from .frame_grids import FrameGrids
-from .gases import Gases
+from .gases import Gases, GasFrame
 from .model import FireFrame, Scenery, State
 from .origins import Origins
 from .plan import FirePlan
+
+_MOST_LANES = 2  # frames that are turned into grids at once
 
 
 def simulate_scene(
@@ -38,10 +43,22 @@ def simulate_scene(
     def keeps_state(frame: int) -> bool:
         return frame in plan.frames and (frame - plan.frames[0] + 1) % state_every == 0
 
-    for gas in ahead((gases.advance(frame, keeps_state(frame)) for frame in range(start, plan.frames.stop)), 2):
-        advance()
-        fine.advance(gas)
-        if gas.frame in plan.frames:
-            state = gas.state and gas.state | fine.fuel.state() | fine.soot.state() | {"frame": np.array([gas.frame])}
-            volumes, glows = grids.of(gas, fine)
-            yield FireFrame(gas.frame, volumes, gas.embers, glows, state)
+    def finished(gas: GasFrame, fuel: FineField, soot: FineField) -> FireFrame | None:
+        if gas.frame not in plan.frames:
+            return None
+        state = gas.state and gas.state | fuel.state() | soot.state() | {"frame": np.array([gas.frame])}
+        volumes, glows = grids.of(gas, fuel.boxes, soot.boxes)
+        return FireFrame(gas.frame, volumes, gas.embers, glows, state)
+
+    frames, lead = range(start, plan.frames.stop), spare_lanes()
+    surveyed = ahead((gases.survey(frame, keeps_state(frame)) for frame in frames), lead)
+    risen = ahead(map(gases.rise, ahead(map(gases.burn, surveyed), 2 * lead)), 2 - lead)
+    burnt = ahead(map(lambda gas: (gas, fine.burn(gas)), risen), lead)  # noqa: C417  A generator would keep its last.
+    smoked = ahead(itertools.starmap(lambda gas, fuel: (gas, fuel, fine.smoke(gas, fuel)), burnt), lead)
+    fires = mapped(lambda fields: finished(*fields), smoked, spare_lanes(_MOST_LANES))
+    with recycling(), contextlib.closing(fires):
+        for _ in frames:
+            advance()
+            if fire := next(fires):
+                yield fire
+            del fire

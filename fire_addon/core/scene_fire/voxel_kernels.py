@@ -5,12 +5,12 @@ import math
 import numpy as np
 
 from ..fluid.solids import free_share, is_solid
-from ..fluid.transport import Bricks
 from ..fluid.upsampling import Splines, upsample
 from ..jit import inline, kernel, lean_kernel
-from ..lanes import WIDTH, iota, largest, load, maximum, minimum, splat, store, total
+from ..lanes import WIDTH, any_above, if_above, iota, load, maximum, minimum, splat, store, total
 from ..render.emission import SHEET_START, SHEET_WIDTH, sheet_light
-from ..sparse import BRICK, BRICK_VOXELS
+from ..slabwise import share_of
+from ..sparse import BRICK, BRICK_VOXELS, Bricks
 from .model import BODY
 
 _LIFT = 0.6  # of a ball's radius. Fuel within a voxel or two of a wall would burn off in one step
@@ -19,10 +19,13 @@ _SOOTIEST, _TOO_RICH = 0.1, 0.35  # the fuel at which most soot forms, and at wh
 
 
 @kernel
-def fit_balls(places: np.ndarray, normals: np.ndarray, radius: float, solids: Bricks) -> tuple[np.ndarray, np.ndarray]:
+def fit_balls(
+    part: int, parts: int, places: np.ndarray, normals: np.ndarray, radius: float, solids: Bricks, centres: np.ndarray,
+    spans: np.ndarray,
+) -> None:  # fmt: skip
     """The centre of the ball before each point, and (count, 2, 3): the voxels that it reaches between solids."""
-    centres, spans, (table, mask) = np.empty_like(places), np.zeros((len(places), 2, 3), np.int64), solids
-    for index in range(len(places)):
+    table, mask = solids
+    for index in share_of(part, parts, 0, len(places)):
         (x, y, z), (u, v, w) = places[index], normals[index]
         clear = 1.02 * (abs(u) + abs(v) + abs(w))  # From here on, its own surface makes no voxel solid.
         lift = max(_LIFT * radius, clear)
@@ -51,7 +54,6 @@ def fit_balls(places: np.ndarray, normals: np.ndarray, radius: float, solids: Br
                         break
                     free += 1
                 spans[index, side, axis] = min(max(middle + sign * free + side, 0), BRICK * table.shape[axis])
-    return centres, spans
 
 
 @kernel
@@ -65,10 +67,15 @@ def mark_spans(spans: np.ndarray, wanted: np.ndarray) -> None:
 
 @kernel
 def splat_balls(
-    centres: np.ndarray, spans: np.ndarray, normals: np.ndarray, richness: np.ndarray, radius: float, out: Bricks
-) -> None:
+    part: int, parts: int, centres: np.ndarray, spans: np.ndarray, normals: np.ndarray, richness: np.ndarray,
+    radius: float, out: Bricks,
+) -> None:  # fmt: skip
     """The richest counts, so the fuel does not depend on the number of points. None lies behind its own surface."""
+    own = share_of(part, parts, 0, BRICK * out.table.shape[0])
     for ball in range(len(centres)):
+        x0, x1 = max(spans[ball, 0, 0], own.start), min(spans[ball, 1, 0], own.stop)
+        if x0 >= x1:
+            continue
         (cx, cy, cz), (u, v, w), gain = centres[ball], normals[ball], richness[ball] * _CORE / radius**2
         z0, z1 = spans[ball, 0, 2], spans[ball, 1, 2]
         for z in range(z0 >> 3, (z1 + 7) >> 3):
@@ -76,7 +83,7 @@ def splat_balls(
             allowed = minimum(iota(z * BRICK - z0 + 1), (z1 - z * BRICK) - iota(0)) * 1e3
             allowed = minimum(allowed, richness[ball])
             above, squared = up * w + _LIFT * radius, up * up
-            for x in range(spans[ball, 0, 0], spans[ball, 1, 0]):
+            for x in range(x0, x1):
                 for y in range(spans[ball, 0, 1], spans[ball, 1, 1]):
                     room = radius**2 - (x - cx) ** 2 - (y - cy) ** 2
                     if room > 0:
@@ -96,11 +103,13 @@ def _summed(pool: np.ndarray, start: int, i: int, j: int, factor: int, row: np.n
             left = load(pool, start + (a * BRICK + b) * WIDTH)
             made += minimum(left * (1 / _SOOTIEST), 1) * maximum(1 - left * (1 / _TOO_RICH), 0)
     store(row, 0, made)
-    return largest(made) > 0
+    return any_above(made, 0)
 
 
 @kernel
 def make_soot(
+    part: int,
+    parts: int,
     slots: np.ndarray,
     voxels: np.ndarray,
     fuel: np.ndarray,
@@ -109,9 +118,9 @@ def make_soot(
     solids: Bricks,
     soot: Bricks,
 ) -> None:
-    """For each brick of fuel: its slot, the voxel of soot at which it starts, and its yield."""
+    """For each brick of fuel: its slot, the voxel of soot at which it starts, and its yield. No two share a voxel."""
     row = np.empty(WIDTH, np.float32)
-    for index in range(len(slots)):
+    for index in share_of(part, parts, 0, len(slots)):
         x, y, z = voxels[index]
         slot, solid = soot.table[x >> 3, y >> 3, z >> 3], solids.table[x >> 3, y >> 3, z >> 3]
         rate = yields[index] / factor**3
@@ -141,27 +150,32 @@ def add_to_cells(bricks: np.ndarray, values: np.ndarray, refine: int, out: np.nd
 
 
 @kernel
-def sheet_shares(pool: np.ndarray) -> np.ndarray:
-    """For each slot of fuel, about the mean light of its sheet."""
-    shares = np.empty(len(pool), np.float32)
-    for slot in range(len(pool)):
-        light = splat(0)
+def take_fuel(
+    part: int, parts: int, pool: np.ndarray, slots: np.ndarray, least: float, out: np.ndarray, shares: np.ndarray
+) -> None:
+    """For each of the slots: its voxels that are above `least`, and about the mean light of its sheet."""
+    for index in share_of(part, parts, 0, len(slots)):
+        light, slot = splat(0), slots[index]
+        for at in range(0, BRICK_VOXELS, WIDTH):
+            value = load(pool, slot * BRICK_VOXELS + at)
+            store(out, index * BRICK_VOXELS + at, if_above(value, least, value, 0))
         for row in range(0, BRICK * BRICK, 3):
             depth = (load(pool, slot * BRICK_VOXELS + row * WIDTH) - SHEET_START) * (1 / SHEET_WIDTH)
             light += sheet_light(depth, depth, BODY)[0]
-        shares[slot] = total(light) * (3 / BRICK_VOXELS)
-    return shares
+        shares[index] = total(light) * (3 / BRICK_VOXELS)
 
 
 @lean_kernel
 def scale_bricks(
-    bricks: np.ndarray, factors: np.ndarray, splines: Splines, floor: float, values: np.ndarray, scratch: np.ndarray,
-    upsampled: np.ndarray,
+    part: int, parts: int, bricks: np.ndarray, field: Bricks, factors: np.ndarray, splines: Splines, floor: float,
+    out: np.ndarray, scratch: np.ndarray, upsampled: np.ndarray,
 ) -> None:  # fmt: skip
     """Take `floor` from each brick's values, and multiply what is left by a field of one channel, times its refine."""
-    for index in range(len(bricks)):
+    for index in share_of(part, parts, 0, len(bricks)):
         x, y, z = BRICK * bricks[index, 0], BRICK * bricks[index, 1], BRICK * bricks[index, 2]
         upsample(factors, 0, splines, x, y, z, scratch, upsampled)
-        for row in range(0, BRICK_VOXELS, WIDTH):
-            at = index * BRICK_VOXELS + row
-            store(values, at, maximum(load(values, at) - floor, 0) * load(upsampled, row))
+        start = field.table[x >> 3, y >> 3, z >> 3] * BRICK_VOXELS
+        for at in range(0, BRICK_VOXELS, WIDTH):
+            store(
+                out, index * BRICK_VOXELS + at, maximum(load(field.pool, start + at) - floor, 0) * load(upsampled, at)
+            )

@@ -18,18 +18,18 @@ from ..progress import Report
 from ..requests import SimulateFlames
 from ..resources import require_disk
 from ..results import Written
-from .shot import make_pictures
+from .shot import drawing_queue, make_pictures
 
 CHECKPOINT_EVERY = 12  # frames
 _SHARE_OF_PICTURES = 0.5  # of a frame's time, for the progress bar
 
 
 class _Keeper:
-    """Stores frames and makes their pictures, on the writing thread. It does nothing after a failure."""
+    """Stores frames on the writing thread, and has their pictures made. It does nothing after a failure."""
 
-    def __init__(self, simulation: Simulation, shot: Shot | None) -> None:
+    def __init__(self, simulation: Simulation, shot: Shot | None, drawing: WriteQueue) -> None:
         self.simulation, self.checkpoints, self.shot = simulation, Checkpoints(simulation), shot
-        self._has_failed = False
+        self._drawing, self._has_failed = drawing, False
 
     @contextlib.contextmanager
     def _noting_failure(self) -> Iterator[None]:
@@ -48,7 +48,7 @@ class _Keeper:
     def draw(self, frame: int) -> None:
         if (shot := self.shot) and not self._has_failed and not self.simulation.has_pictures(frame, shot.digest):
             with self._noting_failure():
-                make_pictures(self.simulation, shot, frame)
+                self._drawing.put(make_pictures, self.simulation, shot, frame)
 
 
 def _missing_frames(report: Report, simulation: Simulation) -> list[int]:
@@ -121,8 +121,9 @@ def simulate(report: Report, request: SimulateFlames) -> Written:
         with (
             open_scenery(simulation.path(names.SCENERY)) as scenery,
             open_shot(simulation.path(names.SHOT)) if is_drawn else contextlib.nullcontext() as shot,
+            drawing_queue(simulation) as drawing,
         ):
-            _make(report, keeper := _Keeper(simulation, shot), scenery, missing)
+            _make(report, keeper := _Keeper(simulation, shot, drawing), scenery, missing)
         keeper.checkpoints.clear()
         if simulation.folder != folder:
             move_up(folder, keeper.simulation)

@@ -1,0 +1,119 @@
+"""What more cores cannot speed up in a bake and a simulation: python -m benchmarks.serial [--against COMMIT]
+
+All is processor time, with the work cut for 32 threads, so it needs no idle cores. Linux only.
+
+  serial    the longest chain of work outside shared loops, through all stages, over all the work: `critical_path.py`
+  speed-up  all the work, over that chain with each shared loop as long as its parts take on their threads
+  GIL       the share of the time that passes with the GIL held, on real threads: `gil.py`
+  start-up  Python, imports and loading the kernels. The others leave it out, since Blender's worker stays warm
+"""
+
+import argparse
+import contextlib
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from . import critical_path
+from .earlier import ROOT, unpacked
+
+JOBS = "bake", "simulation", "simulation with pictures"
+_FRAMES = 64, 24, 24
+
+
+def _run(job: str, frames: int, folder: Path) -> None:
+    from fire_addon.cli.main import main as command
+
+    from .simulation import FINAL, prepare
+
+    if job == "bake":
+        arguments = ["bake", "campfire", "--size", "512", "--frames", str(frames), "--out", str(folder / "bake")]
+    else:
+        arguments = ["simulate", str(prepare(folder / "fire", frames, FINAL).folder)]
+    if command(arguments + ["--no-pictures"] * (job == "simulation")):
+        raise SystemExit(f"The {job} failed")
+
+
+def _waking() -> float:
+    """The processor time, on both threads, that a task takes which does nothing."""
+    with ThreadPoolExecutor(1) as pool:
+        start = time.process_time()
+        for _ in range(2000):
+            pool.submit(threading.get_ident).result()
+        return (time.process_time() - start) / 2000
+
+
+def _measure(job: str, method: str, folder: Path) -> dict[str, float]:
+    """In a fresh process. Start-up is what a short job takes the first time, less the second."""
+    from fire_addon.worker.kernel_cache import use_kernel_cache
+
+    use_kernel_cache(folder)
+    before, waking = time.process_time(), _waking()
+    spent = time.process_time() - before
+    if method == "path":
+        critical_path.install(waking)
+    _run(job, 2, folder)
+    first = time.process_time()
+    _run(job, 2, folder)
+    start_up, frames = 2 * first - spent - time.process_time(), _FRAMES[JOBS.index(job)]
+    if method == "gil":
+        from .gil import sampled
+
+        with sampled() as counts:
+            _run(job, frames, folder)
+        return {"gil": counts[1] / counts.sum()}
+    start, clocks = time.thread_time(), critical_path.CLOCKS.tick()
+    _run(job, frames, folder)
+    serial, shared = critical_path.CLOCKS.tick() - clocks
+    return {"start_up": start_up, "work": time.thread_time() - start, "serial": serial, "shared": shared}
+
+
+def _in_child(code: Path, job: str, method: str, threads: int, folder: Path) -> dict[str, float]:
+    """With the add-on that lies in `code`, and these benchmarks."""
+    start = f"import fire_addon, sys; sys.path.insert(0, {str(ROOT)!r}); import benchmarks.serial as it; it.main()"
+    ran = subprocess.run(
+        [sys.executable, "-c", start, "--job", job, "--child", method, str(folder)],
+        cwd=code, env=os.environ | {"NUMBA_NUM_THREADS": str(threads)}, capture_output=True, text=True,
+    )  # fmt: skip
+    if ran.returncode:
+        raise SystemExit(ran.stderr[-2000:])
+    return dict(json.loads(ran.stdout))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--against", metavar="COMMIT", help="also measure an earlier commit")
+    parser.add_argument("--threads", type=int, default=32)
+    parser.add_argument("--job", choices=JOBS, action="append", help="default: all")
+    parser.add_argument("--child", nargs=2, help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    if arguments.child:
+        with contextlib.redirect_stdout(sys.stderr):
+            found = _measure(arguments.job[0], arguments.child[0], Path(arguments.child[1]))
+        print(json.dumps(found))
+        return
+    with tempfile.TemporaryDirectory() as temporary:
+        codes = {"now": ROOT}
+        if arguments.against:
+            codes[arguments.against] = unpacked(arguments.against, Path(temporary))
+        for job in arguments.job or JOBS:
+            for name, code in codes.items():
+                # The first of them compiles the kernels.
+                gil, path = (_in_child(code, job, how, arguments.threads, Path(temporary)) for how in ("gil", "path"))
+                work, serial, start_up = path["work"], path["serial"], path["start_up"]
+                print(
+                    f"{job}, {name}: {work:.1f} s, serial {serial / work:.1%}, speed-up {work / path['shared']:.1f}, "
+                    f"GIL {gil['gil']:.1%}. With {start_up:.1f} s of start-up, serial "
+                    f"{(serial + start_up) / (work + start_up):.1%}",
+                    flush=True,
+                )
+
+
+if __name__ == "__main__":
+    main()
