@@ -44,7 +44,7 @@ class _Pool:
         self._free, self._is_for_loops = [np.zeros(2)] * max_workers, thread_name_prefix == "fire-kernel"
 
     def submit(self, function: Callable[..., object], *arguments: object, **named: object) -> object:
-        if self._is_for_loops:  # The caller takes every part, and `_timed` shares them out.
+        if self._is_for_loops:  # of earlier commits
             CLOCKS.tasks += 1
             return concurrent.futures.Future()
         task, caller = _Task(), CLOCKS.tick()
@@ -60,6 +60,11 @@ class _Pool:
 
     def shutdown(self, wait: bool = True, cancel_futures: bool = False) -> None:
         CLOCKS.wait_for(np.max(self._free, axis=0))
+
+
+def _count_helpers(call: object, count: int) -> None:
+    """The caller then takes every part, and `_timed` shares them out."""
+    CLOCKS.tasks += count
 
 
 def _timed(across_threads: Callable[..., None], waking: float) -> Callable[..., None]:
@@ -86,4 +91,4 @@ def install(waking: float) -> None:
     vars(concurrent.futures)["ThreadPoolExecutor"] = _Pool
     from fire_addon.core import threads
 
-    vars(threads)["across_threads"] = _timed(threads.across_threads, waking)
+    vars(threads).update(across_threads=_timed(threads.across_threads, waking), _wake=_count_helpers)

@@ -17,7 +17,6 @@ import sys
 import tempfile
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from . import critical_path
@@ -25,6 +24,7 @@ from .earlier import ROOT, unpacked
 
 JOBS = "bake", "simulation", "simulation with pictures"
 _FRAMES = 64, 24, 24
+_WAKINGS = 2000
 
 
 def _run(job: str, frames: int, folder: Path) -> None:
@@ -41,44 +41,48 @@ def _run(job: str, frames: int, folder: Path) -> None:
 
 
 def _waking() -> float:
-    """The processor time, on both threads, that a task takes which does nothing."""
-    with ThreadPoolExecutor(1) as pool:
-        start = time.process_time()
-        for _ in range(2000):
-            pool.submit(threading.get_ident).result()
-        return (time.process_time() - start) / 2000
+    """The processor time, on both threads, of a loop that does nothing but wait for a second one."""
+    from fire_addon.core.threads import across_threads, thread_count
+
+    def meet(part: int, parts: int) -> None:
+        met.release() if part else met.acquire()
+
+    met, start = threading.Lock(), time.process_time()
+    met.acquire()
+    for _ in range(_WAKINGS):
+        across_threads(meet, share=2.5 / thread_count())
+    return (time.process_time() - start) / _WAKINGS
 
 
-def _measure(job: str, method: str, folder: Path) -> dict[str, float]:
-    """In a fresh process. Start-up is what a short job takes the first time, less the second."""
+def _measure(job: str, folder: Path, waking: float) -> dict[str, float]:
+    """In a fresh process: on real threads, or with the time of `waking` one, on the clocks of `critical_path`."""
     from fire_addon.worker.kernel_cache import use_kernel_cache
 
     use_kernel_cache(folder)
-    before, waking = time.process_time(), _waking()
-    spent = time.process_time() - before
-    if method == "path":
+    if waking:
         critical_path.install(waking)
     _run(job, 2, folder)
     first = time.process_time()
     _run(job, 2, folder)
-    start_up, frames = 2 * first - spent - time.process_time(), _FRAMES[JOBS.index(job)]
-    if method == "gil":
+    start_up = first - (time.process_time() - first)  # what a short job takes only the first time
+    frames = _FRAMES[JOBS.index(job)]
+    if not waking:
         from .gil import sampled
 
         with sampled() as counts:
             _run(job, frames, folder)
-        return {"gil": counts[1] / counts.sum()}
+        return {"gil": counts[1] / counts.sum(), "waking": _waking()}
     start, clocks = time.thread_time(), critical_path.CLOCKS.tick()
     _run(job, frames, folder)
     serial, shared = critical_path.CLOCKS.tick() - clocks
     return {"start_up": start_up, "work": time.thread_time() - start, "serial": serial, "shared": shared}
 
 
-def _in_child(code: Path, job: str, method: str, threads: int, folder: Path) -> dict[str, float]:
+def _in_child(code: Path, job: str, threads: int, folder: Path, waking: float = 0) -> dict[str, float]:
     """With the add-on that lies in `code`, and these benchmarks."""
     start = f"import fire_addon, sys; sys.path.insert(0, {str(ROOT)!r}); import benchmarks.serial as it; it.main()"
     ran = subprocess.run(
-        [sys.executable, "-c", start, "--job", job, "--child", method, str(folder)],
+        [sys.executable, "-c", start, "--job", job, "--child", str(folder), str(waking)],
         cwd=code, env=os.environ | {"NUMBA_NUM_THREADS": str(threads)}, capture_output=True, text=True,
     )  # fmt: skip
     if ran.returncode:
@@ -95,7 +99,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if arguments.child:
         with contextlib.redirect_stdout(sys.stderr):
-            found = _measure(arguments.job[0], arguments.child[0], Path(arguments.child[1]))
+            found = _measure(arguments.job[0], Path(arguments.child[0]), float(arguments.child[1]))
         print(json.dumps(found))
         return
     with tempfile.TemporaryDirectory() as temporary:
@@ -104,13 +108,13 @@ def main() -> None:
             codes[arguments.against] = unpacked(arguments.against, Path(temporary))
         for job in arguments.job or JOBS:
             for name, code in codes.items():
-                # The first of them compiles the kernels.
-                gil, path = (_in_child(code, job, how, arguments.threads, Path(temporary)) for how in ("gil", "path"))
+                gil = _in_child(code, job, arguments.threads, Path(temporary))  # It also compiles the kernels.
+                path = _in_child(code, job, arguments.threads, Path(temporary), gil["waking"])
                 work, serial, start_up = path["work"], path["serial"], path["start_up"]
                 print(
                     f"{job}, {name}: {work:.1f} s, serial {serial / work:.1%}, speed-up {work / path['shared']:.1f}, "
                     f"GIL {gil['gil']:.1%}. With {start_up:.1f} s of start-up, serial "
-                    f"{(serial + start_up) / (work + start_up):.1%}",
+                    f"{(serial + start_up) / (work + start_up):.1%}. Waking a thread: {1e6 * gil['waking']:.0f} us",
                     flush=True,
                 )
 

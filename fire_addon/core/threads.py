@@ -4,12 +4,13 @@ A plain pool over GIL-free kernels compiles several times faster than numba's `p
 which threading layer a machine has.
 """
 
-import functools
 import itertools
 import math
+import queue
+import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 import numba
@@ -19,8 +20,11 @@ Item = TypeVar("Item")
 Made = TypeVar("Made")
 
 MOST_THREADS = 32
-_WAKING_SECONDS = 3e-5  # Threads are woken one after another, under the GIL.
+_WAKING_SECONDS = 1.5e-5  # Threads are woken one after another, under the GIL.
 _MANY_THREADS = 6
+
+_calls: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
+_helpers: list[threading.Thread] = []
 
 
 def thread_count() -> int:
@@ -33,9 +37,18 @@ def spare_lanes(most: int = 1) -> int:
     return min(thread_count() // _MANY_THREADS, most)
 
 
-@functools.cache
-def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(2 * MOST_THREADS, "fire-kernel")
+def _serve() -> None:
+    while True:
+        _calls.get()()
+
+
+def _wake(call: Callable[[], None], count: int) -> None:
+    """Futures would hold the GIL several times as long."""
+    while len(_helpers) < thread_count() - 1:
+        _helpers.append(helper := threading.Thread(target=_serve, name="fire-kernel", daemon=True))
+        helper.start()
+    for _ in range(count):
+        _calls.put(call)
 
 
 def across_threads(
@@ -52,21 +65,26 @@ def across_threads(
     if threads == 1:
         kernel(0, 1, *arguments, *scratch())
         return
-    parts, numbers = threads * parts_each, itertools.count()
+    parts, numbers, ended = threads * parts_each, itertools.count(), itertools.count(1)
+    errors, is_running = list[Exception](), threading.Lock()
 
     def take_parts() -> None:
-        own = scratch()
+        own = None
         while (part := next(numbers)) < parts:
-            kernel(part, parts, *arguments, *own)
+            try:
+                own = scratch() if own is None else own
+                kernel(part, parts, *arguments, *own)
+            except Exception as error:  # noqa: BLE001  The caller raises it.
+                errors.append(error)
+            if next(ended) == parts:
+                is_running.release()
 
-    others = [_pool().submit(take_parts) for _ in range(threads - 1)]
-    try:
-        take_parts()
-    finally:
-        started = [other for other in others if not other.cancel()]
-        wait(started)
-    for other in started:
-        other.result()
+    is_running.acquire()
+    _wake(take_parts, threads - 1)
+    take_parts()
+    is_running.acquire()
+    if errors:
+        raise errors[0]
 
 
 def ahead(items: Iterable[Item], lead: int = 4) -> Iterator[Item]:

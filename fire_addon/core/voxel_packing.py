@@ -9,6 +9,7 @@ import numpy as np
 
 from .jit import kernel
 from .recycling import empty_bytes
+from .threads import across_threads
 
 MASK_BYTES = 64
 _LARGEST_HALF, _SMALLEST_NORMAL_HALF, _INFINITY = 0x477FE000, 113 << 23, 0x7F800000  # as the bits of a float32
@@ -63,18 +64,26 @@ def _pack(values: np.ndarray, order: np.ndarray, masks: np.ndarray, out: np.ndar
     return end, voxels
 
 
-def pack(values: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
-    """The masks of the leaves in `order`, the bytes of those that are not empty, and the number of voxels in them.
+def pack(values: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, list[np.ndarray], int]:
+    """The masks of the leaves in `order`, the bytes of those that are not empty in pieces, and their number of voxels.
 
     Zeros are left out, and what is too large for a half float becomes the largest one.
     """
     rows = np.require(values, np.float32, ("C", "W")).reshape(len(values), 1536 if values.ndim == 5 else 512)
     masks = np.empty((len(rows), MASK_BYTES), np.uint8)
-    out = empty_bytes(len(rows) * (MASK_BYTES + 1) + 2 * rows.size)
-    end, voxels = _pack(rows, order, masks, out)
-    if end < 0:
+    most = MASK_BYTES + 1 + 2 * rows.shape[1]
+    out, packed = empty_bytes(len(rows) * most), dict[int, tuple[int, int]]()
+
+    def pack_part(part: int, parts: int) -> None:
+        first, last = part * len(rows) // parts, (part + 1) * len(rows) // parts
+        if first < last:
+            packed[first * most] = _pack(rows, order[first:last], masks[first:last], out[first * most :])
+
+    across_threads(pack_part, share=0.5, seconds=1e-9 * rows.size)
+    if any(length < 0 for length, _ in packed.values()):
         raise ValueError("holds values that are not finite")
-    return masks, out[:end], voxels
+    pieces = [out[start : start + length] for start, (length, _) in sorted(packed.items())]
+    return masks, pieces, sum(voxels for _, voxels in packed.values())
 
 
 @functools.cache

@@ -83,8 +83,9 @@ def _topology(leaves: np.ndarray, masks: np.ndarray, components: int) -> Iterato
     for branch in branches:
         yield struct.pack("<3i", *(upper[branch.start] << (UPPER_BITS + LOWER_BITS + LEAF_BITS)))
         yield _node(_slots(lower[branch], UPPER_BITS), UPPER_BITS)
+        slots = _slots(leaves[branch], LOWER_BITS)
         for twig in _runs(lower[branch]):
-            yield _node(_slots(leaves[branch][twig], LOWER_BITS), LOWER_BITS)
+            yield _node(slots[twig], LOWER_BITS)
             yield masks[branch][twig].tobytes()
 
 
@@ -105,7 +106,7 @@ def _description(grid: VoxelGrid, bounds: Bounds | None, voxels: int) -> bytes:
     return struct.pack("<I", _ACTIVE_VALUES_ONLY) + _metadata(entries) + _transform(grid)
 
 
-def _encode(grid: VoxelGrid) -> tuple[bytes, memoryview, Bounds | None, int]:
+def _encode(grid: VoxelGrid) -> tuple[bytes, list[memoryview], Bounds | None, int]:
     """All up to the leaves' values, those values, the bounds of the active voxels' indices, and a checksum."""
     from ..core.voxel_packing import pack  # Blender imports this module, and must never load numba.
 
@@ -121,7 +122,10 @@ def _encode(grid: VoxelGrid) -> tuple[bytes, memoryview, Bounds | None, int]:
     bounds = _index_bounds(leaves, masks) if len(leaves) else None
     topology = _topology(leaves, masks, 3 if grid.values.ndim == 5 else 1)
     head = _description(grid, bounds, voxels) + b"".join(topology)
-    return head, body.data, bounds, zlib.crc32(body.data, zlib.crc32(head))
+    checksum = zlib.crc32(head)
+    for piece in body:
+        checksum = zlib.crc32(piece.data, checksum)
+    return head, [piece.data for piece in body], bounds, checksum
 
 
 def identity(checksums: list[int]) -> bytes:
@@ -144,8 +148,8 @@ def write_vdb(path: Path, grids: Sequence[VoxelGrid]) -> list[Bounds]:
             tree = f"Tree_{'vec3s' if grid.values.ndim == 5 else 'float'}_5_4_3_HalfFloat"
             file.write(_sized(grid.name.encode()) + _sized(tree.encode()) + _sized(b""))
             start = file.tell() + struct.calcsize("<3q")
-            file.write(struct.pack("<3q", start, start + len(head), start + len(head) + len(body)))
-            file.writelines([head, body])
+            file.write(struct.pack("<3q", start, start + len(head), start + len(head) + sum(map(len, body))))
+            file.writelines([head, *body])
             if bounds:
                 low, high = bounds
                 boxes.append(

@@ -1,6 +1,7 @@
 """The record, `simulation.json`: what a simulation is, how far it has come, and which files belong to it."""
 
 import dataclasses
+import threading
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import cast
@@ -14,6 +15,7 @@ from .coding import decode, encode
 from .work import replacing
 
 FORMAT_VERSION = 2  # 2 has owners, looks, keys and steam, and a plan that holds its scale
+_in_use = threading.Lock()  # On Windows a file cannot be opened while it is being replaced.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -79,7 +81,9 @@ def read_record(folder: Path) -> Record | None:
     if not path.exists():
         return None
     try:
-        record = decode(Record, read_table(path, "simulation", FORMAT_VERSION))
+        with _in_use:
+            table = read_table(path, "simulation", FORMAT_VERSION)
+        record = decode(Record, table)
     except (ValueError, TypeError) as error:
         raise InputError(f"{path}: this simulation's record cannot be used: {error}.") from None
     if not 0 <= record.frames.start < record.frames.stop <= record.frames.start + MOST_FRAMES:
@@ -88,5 +92,5 @@ def read_record(folder: Path) -> Record | None:
 
 
 def write_record(folder: Path, record: Record) -> None:
-    with replacing(folder, names.RECORD) as path:
+    with _in_use, replacing(folder, names.RECORD) as path:
         write_table(path, cast(Mapping[str, object], encode(record)))

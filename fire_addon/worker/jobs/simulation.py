@@ -6,6 +6,7 @@ from collections.abc import Generator, Iterator, Sequence
 from ...core.scene_fire.model import FireFrame, Scenery
 from ...core.scene_fire.plan import FirePlan, plan_fire
 from ...core.scene_fire.simulate import simulate_scene
+from ...core.threads import spare_lanes
 from ...files.simulation import names
 from ...files.simulation.checkpoints import Checkpoints
 from ...files.simulation.costs import cost_of_simulating
@@ -27,9 +28,9 @@ _SHARE_OF_PICTURES = 0.5  # of a frame's time, for the progress bar
 class _Keeper:
     """Stores frames on the writing thread, and has their pictures made. It does nothing after a failure."""
 
-    def __init__(self, simulation: Simulation, shot: Shot | None, drawing: WriteQueue) -> None:
+    def __init__(self, simulation: Simulation, shot: Shot | None, drawing: WriteQueue, saving: WriteQueue) -> None:
         self.simulation, self.checkpoints, self.shot = simulation, Checkpoints(simulation), shot
-        self._drawing, self._has_failed = drawing, False
+        self._drawing, self._saving, self._has_failed = drawing, saving, False
 
     @contextlib.contextmanager
     def _noting_failure(self) -> Iterator[None]:
@@ -43,7 +44,7 @@ class _Keeper:
                 if is_missing:
                     self.simulation = write_frame(self.simulation, fire)
                 if fire.state is not None and not self.simulation.record.is_complete:
-                    self.checkpoints.add(fire.frame, fire.state)
+                    self._saving.put(self.checkpoints.add, fire.frame, fire.state)
 
     def draw(self, frame: int) -> None:
         if (shot := self.shot) and not self._has_failed and not self.simulation.has_pictures(frame, shot.digest):
@@ -122,8 +123,12 @@ def simulate(report: Report, request: SimulateFlames) -> Written:
             open_scenery(simulation.path(names.SCENERY)) as scenery,
             open_shot(simulation.path(names.SHOT)) if is_drawn else contextlib.nullcontext() as shot,
             drawing_queue(simulation) as drawing,
+            WriteQueue(threads=1, most_waiting=spare_lanes()) as saving,
         ):
-            _make(report, keeper := _Keeper(simulation, shot, drawing), scenery, missing)
+            try:
+                _make(report, keeper := _Keeper(simulation, shot, drawing, saving), scenery, missing)
+            finally:
+                saving.finish()
         keeper.checkpoints.clear()
         if simulation.folder != folder:
             move_up(folder, keeper.simulation)
