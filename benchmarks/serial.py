@@ -59,6 +59,7 @@ def _measure(job: str, folder: Path, waking: float) -> dict[str, float]:
     from fire_addon.worker.kernel_cache import use_kernel_cache
 
     use_kernel_cache(folder)
+    vars(os)["cpu_count"] = lambda: int(os.environ["NUMBA_NUM_THREADS"])
     if waking:
         critical_path.install(waking)
     _run(job, 2, folder)

@@ -28,6 +28,9 @@ def slabwise(function: Callable[..., object], out: np.ndarray, *others: ArrayLik
     """Call `function` on the same slabs of `out` and the others, which broadcast. numpy's loops release the GIL."""
 
     def call(part: int, parts: int, *arrays: np.ndarray) -> None:
+        if parts == 1:
+            function(*arrays)
+            return
         count = out.shape[-3]
         slabs = slice(part * count // parts, (part + 1) * count // parts)
         function(*(array[..., slabs, :, :] if array.ndim > 2 and array.shape[-3] > 1 else array for array in arrays))

@@ -4,7 +4,7 @@ import contextlib
 import os
 import tempfile
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -16,6 +16,7 @@ from .exr import write_exr
 from .png import PngStream, deflate_alone
 
 Encoded = TypeVar("Encoded")
+Piece = TypeVar("Piece")
 MakeCell = Callable[[], np.ndarray]
 AddCell = Callable[[MakeCell], None]
 _BYTES_AT_ONCE = 256 << 20
@@ -48,24 +49,29 @@ class _Rows(Generic[Encoded]):
     def adding(self) -> Iterator[AddCell]:
         try:
             yield self._add
-            if self._row:
-                self._start_row()
+            if self._row:  # Nothing else is left to do, so the threads share the last row.
+                self._store_until(self._at_once - 1)
+                for strip in _strips([make() for make in self._row], self._layout.width):
+                    self._start(self._encoded, [strip])
             self._store_until(0)
         finally:
             self._threads.shutdown(cancel_futures=True)
 
     def _add(self, make: MakeCell) -> None:
-        self._row.append(make)
         if len(self._row) == self._layout.columns:
-            self._start_row()
+            self._start(self._encoded_row, self._row)
+            self._row = []
+        self._row.append(make)
 
-    def _start_row(self) -> None:
+    def _start(self, encode: Callable[[Piece], list[Encoded]], piece: Piece) -> None:
         self._store_until(self._at_once - 1)
-        self._waiting.append(self._threads.submit(self._encoded, self._row))
-        self._row = []
+        self._waiting.append(self._threads.submit(encode, piece))
 
-    def _encoded(self, row: list[MakeCell]) -> list[Encoded]:
-        return list(map(self._encode, _strips([make() for make in row], self._layout.width)))
+    def _encoded(self, strips: Iterable[np.ndarray]) -> list[Encoded]:
+        return list(map(self._encode, strips))
+
+    def _encoded_row(self, row: list[MakeCell]) -> list[Encoded]:
+        return self._encoded(_strips([make() for make in row], self._layout.width))
 
     def _store_until(self, waiting: int) -> None:
         while len(self._waiting) > waiting:

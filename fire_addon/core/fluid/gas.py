@@ -1,14 +1,16 @@
 """The coarse gas: advect, apply forces, project."""
 
 import dataclasses
+import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from ..maths import smoothstep
 from ..slabwise import across_slabs, assign, slabwise
+from ..threads import ahead, spare_lanes
 from . import gas_kernels as kernels
 from .domain import GHOSTS, Clock, Domain, interior
 from .gas_kernels import HEAT
@@ -33,6 +35,14 @@ class Flow(NamedTuple):
     field: np.ndarray  # with ghosts: how many cells the gas has come along x, y and z, and its heat
     parcels: list[np.ndarray]  # of each emitter
     air: float  # scales the rate at which fuel burns: 0 to 2
+
+
+class _Given(NamedTuple):
+    """What a step needs that does not depend on the gas."""
+
+    time: float
+    winds: list[np.ndarray]  # along x, y and z, if there are forces
+    supplies: list[np.ndarray]  # of each bed
 
 
 class Heater(Protocol):
@@ -66,12 +76,17 @@ class Gas:
         self.seconds, self._emitters, self._surfaces = clock.step_seconds / clock.gas_substeps, emitters, surfaces
         self.state, self._advected, self._curl, self._centred = (domain.field(4) for _ in range(4))
         self._forces, self.wind, self.last_wind = forces, domain.field(3), domain.field(3)
-        self.expansion, self._keep, self._axes = domain.field(), self._plan_drag(), domain.axes()
+        self.expansion, self._keep = domain.field(), self._plan_drag()
         self._beds = [HotBed(emitter, domain, model.bed) for emitter in emitters if emitter.bed_bounds()]
         self.projection = Projection(domain, model.lightness, model.tolerance, model.most_iterations)
         self.walls: Walls | None = None
         self._is_new = True
         self._updraught = np.array([0, 0, 1], np.float32).reshape(3, 1, 1, 1)
+
+    @functools.cached_property
+    def _faces(self) -> list[tuple[np.ndarray, ...]]:
+        axes, half = self.domain.axes(), 0.5 * self.domain.cell
+        return [np.ix_(*(at - half * (other == axis) for other, at in enumerate(axes))) for axis in range(3)]
 
     def _plan_drag(self) -> np.ndarray:
         """The share of its own motion that each cell keeps in a substep."""
@@ -90,12 +105,17 @@ class Gas:
     def fill_ghosts(self, field: np.ndarray, projected: bool = False) -> None:
         kernels.fill_ghosts(field, self.domain.ground, self.domain.wraps, projected)
 
-    def _blow(self, time: float) -> None:
+    def _given(self, number: int) -> _Given:
+        time, winds = self.clock.time(number), []
+        for axis, faces in enumerate(self._faces if self._forces else ()):
+            speed = sum(np.asarray(force(*faces, time)[axis]) for force in self._forces)
+            winds.append(np.asarray(speed * (self.seconds / self.domain.cell), np.float32))
+        return _Given(time, winds, [bed.supply_at(time) for bed in self._beds])
+
+    def _blow(self, winds: Sequence[np.ndarray]) -> None:
         self.wind, self.last_wind = self.last_wind, self.wind
-        for axis, wind in enumerate(interior(self.wind)):
-            x, y, z = np.ix_(*(at - 0.5 * self.domain.cell * (other == axis) for other, at in enumerate(self._axes)))
-            speed = sum(np.asarray(force(x, y, z, time)[axis]) for force in self._forces)
-            assign(wind, speed * (self.seconds / self.domain.cell))
+        for wind, speed in zip(interior(self.wind), winds, strict=True):
+            assign(wind, speed)
         if self._is_new:  # The air has been blowing for a while.
             self.state[:HEAT] = self.last_wind[:] = self.wind
             self.fill_ghosts(self.state)
@@ -156,13 +176,20 @@ class Gas:
         self.fill_ghosts(state, projected=True)
 
     def step(self, number: int) -> Flow:
-        time = self.clock.time(number)
+        return self._step(self._given(number))
+
+    def steps(self, numbers: Iterable[int]) -> Iterator[Flow]:
+        """The steps are a bake's longest chain, so what they are given is worked out beside them."""
+        return map(self._step, ahead(map(self._given, numbers), 2 * spare_lanes()))
+
+    def _step(self, given: _Given) -> Flow:
+        time = given.time
         if self._surfaces and (self._surfaces.moves or not self.walls):
             self._place_obstacles(self._surfaces, time)
         if self._forces:
-            self._blow(time)
-        for bed in self._beds:
-            bed.open(time)
+            self._blow(given.winds)
+        for bed, supply in zip(self._beds, given.supplies, strict=True):
+            bed.supply = supply
         thrown, self._is_new = self._parcels(time), False
         flow = self.advance(self._beds, self._in_cells(np.concatenate([new_parcels(0), *thrown])), self.last_wind)
         flow[:HEAT] += self._updraught * np.float32(self.model.slip * self.clock.step_seconds / self.domain.cell)

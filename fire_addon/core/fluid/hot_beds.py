@@ -19,18 +19,19 @@ class HotBed:
         shape = emitter.hot_bed(x, y, z, _THINNEST * domain.cell)
         self._cells = tuple(slice(used.min(), used.max() + 1) if len(used) else slice(0) for used in shape.nonzero())
         self._shape, self._x, self._y = shape[self._cells].astype(np.float32), x[self._cells[0]], y[self._cells[1]]
-        self._supply, self._usual_puff = self._shape, 0.0
+        self.supply, self._usual_puff = self._shape, 0.0
         self._counted = np.clip(1 - np.abs(2 * z / model.puff_height - 1), 0, 1) if model.puff_height else 0 * z
 
-    def open(self, time: float) -> None:
-        if self._shape.size:
-            self._supply = self._shape * self._emitter.heat_supply(self._x, self._y, time)[:, :, None]
+    def supply_at(self, time: float) -> np.ndarray:
+        if not self._shape.size:
+            return self._shape
+        return np.asarray(self._shape * self._emitter.heat_supply(self._x, self._y, time)[:, :, None])
 
     def feed(self, heat: np.ndarray, expansion: np.ndarray, seconds: float) -> None:
         """Both are fields with ghosts."""
         heated, swelling = interior(heat)[self._cells], interior(expansion)[self._cells]
-        heated -= np.expm1(self._supply * np.float32(-self._model.heating * seconds)) * (1 - heated)
-        np.maximum(swelling, self._supply * np.float32(self._model.expansion * seconds), out=swelling)
+        heated -= np.expm1(self.supply * np.float32(-self._model.heating * seconds)) * (1 - heated)
+        np.maximum(swelling, self.supply * np.float32(self._model.expansion * seconds), out=swelling)
 
     def air(self, heat: np.ndarray, seconds: float) -> float:
         """How many times its usual air the fire gets: less while a puff swells over the bed, more as it pinches off."""

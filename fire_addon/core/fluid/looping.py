@@ -38,11 +38,9 @@ class Loop(Run):
 
     def flows(self, gas: Gas) -> Iterator[Flow]:
         steps, period, overlap = gas.clock.steps, self._period, self.overlap
-        for step in range(steps.start - overlap - self._spin_up, steps.start - overlap):
-            gas.step(step)
-        lead_in, kept = [gas.step(step) for step in range(steps.start - overlap, steps.start)], []
-        for index, step in enumerate(steps[:period]):
-            flow = gas.step(step)
+        flows = gas.steps(range(steps.start - overlap - self._spin_up, steps[:period].stop))
+        lead_in, kept = list(itertools.islice(flows, self._spin_up, self._spin_up + overlap)), []
+        for index, flow in enumerate(flows):
             if (fading := index - (period - overlap)) >= 0:
                 start, share = lead_in.pop(0), smoothstep(0, overlap + 1, fading + 1)
                 flow.field[:] += (start.field - flow.field) * share

@@ -31,7 +31,7 @@ class Run:
 
     def flows(self, gas: Gas) -> Iterator[Flow]:
         """The flow of each of the clock's steps."""
-        return map(gas.step, gas.clock.steps)
+        return gas.steps(gas.clock.steps)
 
     def amend(self, name: str, step: int, field: SparseField) -> SparseField:
         """The fuel or the soot that a step ends with."""
