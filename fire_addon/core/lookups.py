@@ -1,4 +1,4 @@
-"""Voxels of a sparse field, from eight unrelated places at a time."""
+"""Values of an array or a sparse field, from eight unrelated places at a time."""
 
 from collections.abc import Sequence
 
@@ -47,3 +47,18 @@ def voxels_at(
     """Voxel n reaches from n to n + 1 here. Outside the table, and at NaN, all is empty."""
     fits = is_floats(pool) and (table.dtype, table.ndim, table.layout) == (types.int32, 3, "C")
     return (LANES(table, pool, LANES, LANES, LANES), _generate) if fits else None
+
+
+@instruction
+def picked(typing: object, array: types.Array, indices: types.Type) -> Instruction:
+    """The flat indices are whole numbers, and are never checked."""
+
+    def generate(context: BaseContext, builder: ir.IRBuilder, call: Signature, values: Sequence[ir.Value]) -> ir.Value:
+        data = context.make_array(call.args[0])(context, builder, values[0]).data
+        whole, found = builder.fptosi(values[1], _INTS), values[1]
+        for lane in map(_INT, range(WIDTH)):
+            at = builder.zext(builder.extract_element(whole, lane), cgutils.intp_t)
+            found = builder.insert_element(found, builder.load(builder.gep(data, [at])), lane)
+        return found
+
+    return (LANES(array, LANES), generate) if is_floats(array) else None

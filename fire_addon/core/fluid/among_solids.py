@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..cubic import WINDOW
 from ..jit import inline, subroutine
 from ..lanes import (
     WIDTH,
@@ -17,10 +18,11 @@ from ..lanes import (
     splat,
     store,
 )
-from ..lookups import voxels_at
+from ..lookups import picked, voxels_at
 from ..sparse import BRICK_VOXELS, Bricks, Index, slot_of
 
 Places = tuple[Lanes, Lanes, Lanes]
+Window = tuple[np.ndarray, Index, Index]  # the sum of a field and its solids, and the voxels that it holds
 
 
 @inline
@@ -61,22 +63,30 @@ def _free_shares(solids: Bricks, low: Index, high: Index, here: Places, way: Pla
 
 
 @inline
-def _sample_beside(field: Bricks, solids: Bricks, x: Lanes, y: Lanes, z: Lanes, width: float) -> Lanes:
-    """A trilinear sample from the free voxels alone."""
+def _sample_beside(field: Bricks, solids: Bricks, window: Window, x: Lanes, y: Lanes, z: Lanes, width: float) -> Lanes:
+    """A trilinear sample from the free voxels alone. The window is quicker to read, and mostly holds them."""
+    (values, low, high), (i, j, k) = window, (floor(x), floor(y), floor(z))
+    depth = minimum(minimum(i - low[0], j - low[1]), k - low[2])
+    depth = minimum(minimum(depth, (high[0] - 2) - i), minimum((high[1] - 2) - j, (high[2] - 2) - k))
+    is_beyond, first = any_above(0 - depth, 0), ((i - low[0]) * WINDOW + j - low[1]) * WINDOW + k - (low[2] & ~7)
     value, weights = splat(0), splat(1e-9)
     for corner in range(8):
-        i, j, k = floor(x) + (corner >> 2), floor(y) + (corner >> 1 & 1), floor(z) + (corner & 1)
-        weight = (1 - absolute(x - i)) * (1 - absolute(y - j)) * (1 - absolute(z - k))
-        i = _wrapped(i + 0.5, width)
-        weight *= _are_free(voxels_at(solids.table, solids.pool, i, j, k))
-        value, weights = value + weight * voxels_at(field.table, field.pool, i, j, k), weights + weight
+        a, b, c = corner >> 2, corner >> 1 & 1, corner & 1
+        if is_beyond:
+            at = _wrapped(i + (a + 0.5), width)
+            voxel = voxels_at(field.table, field.pool, at, j + b, k + c)
+            voxel += voxels_at(solids.table, solids.pool, at, j + b, k + c)
+        else:
+            voxel = picked(values, first + ((a * WINDOW + b) * WINDOW + c))
+        weight = absolute((x - i - (1 - a)) * (y - j - (1 - b)) * (z - k - (1 - c))) * _are_free(voxel)
+        value, weights = value + weight * maximum(voxel, 0), weights + weight
     return value / weights
 
 
 @subroutine
 def sample_again(
-    field: Bricks, solids: Bricks, low: Index, high: Index, brick: Index, places: np.ndarray, wraps: bool,
-    out: np.ndarray, start: int,
+    field: Bricks, solids: Bricks, low: Index, high: Index, window: Window, brick: Index, places: np.ndarray,
+    wraps: bool, out: np.ndarray, start: int,
 ) -> None:  # fmt: skip
     """Wherever the way back, or the cubic sample at its end, met one of the solids from `low` up to `high`."""
     own = slot_of(field.table, brick[0] >> 3, brick[1] >> 3, brick[2] >> 3, wraps) * BRICK_VOXELS
@@ -90,6 +100,7 @@ def sample_again(
         share = _free_shares(solids, low, high, (x, y, z), (u, v, w), width)
         value, is_spoilt = if_above(0, share, 0, value), if_above(0, share, 0, 1 - share * _are_free(value))
         if any_above(is_spoilt, 0):
-            beside = _sample_beside(field, solids, x + share * u, y + share * v, z + share * w, width)
+            share = if_above(is_spoilt, 0, share, 1)
+            beside = _sample_beside(field, solids, window, x + share * u, y + share * v, z + share * w, width)
             value = if_above(is_spoilt, 0, beside, value)
         store(out, start + row, value)

@@ -107,8 +107,8 @@ class Gas:
 
     def _given(self, number: int) -> _Given:
         time, winds = self.clock.time(number), []
-        for axis, faces in enumerate(self._faces if self._forces else ()):
-            speed = sum(np.asarray(force(*faces, time)[axis]) for force in self._forces)
+        for axis, (x, y, z) in enumerate(self._faces if self._forces else ()):
+            speed = sum(np.asarray(force(x, y, z, time)[axis]) for force in self._forces)
             winds.append(np.asarray(speed * (self.seconds / self.domain.cell), np.float32))
         return _Given(time, winds, [bed.supply_at(time) for bed in self._beds])
 

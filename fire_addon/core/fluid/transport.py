@@ -30,6 +30,7 @@ from .occupancy import content_within
 from .upsampling import SCRATCH, Splines, upsample
 
 RICHEST = 1.5  # Values are held below this, which bounds their life.
+_BESIDE = 2  # voxels from a solid that a sample beside it may read
 # In a brick's places, after x, y and z: what scales the decay, and the voxels that each has risen.
 _HASTE, _CLIMB = 3 * BRICK_VOXELS, 4 * BRICK_VOXELS
 
@@ -55,6 +56,13 @@ def _window_along(low: float, high: float) -> tuple[int, int]:
     start, end = math.floor(low - 0.01) - 1, math.floor(high) + 3
     spare = max(end - start - (WINDOW - BRICK), 0)
     return start + spare // 2, end - (spare + 1) // 2
+
+
+@inline
+def _widened(low: int, high: int, solid_low: int, solid_high: int) -> tuple[int, int]:
+    """A window's stretch with the voxels round the solids, where ways stop, if they fit."""
+    start, end = min(low, solid_low - _BESIDE), max(high, solid_high + _BESIDE)
+    return (start, end) if end - start <= WINDOW - BRICK else (low, high)
 
 
 @inline
@@ -167,7 +175,12 @@ def advect(
             for at in range(start, start + BRICK_VOXELS, WIDTH):
                 store(out, at, 0)
             continue
-        if not is_hemmed:
+        if is_hemmed:
+            x0, x1 = _widened(low[0], high[0], solid_low[0], solid_high[0])
+            y0, y1 = _widened(low[1], high[1], solid_low[1], solid_high[1])
+            z0, z1 = _widened(low[2], high[2], solid_low[2], solid_high[2])
+            low, high = (x0, y0, z0), (x1, y1, z1)
+        else:
             low = max(low[0], near[0] - 2), max(low[1], near[1] - 2), max(low[2], near[2] - 2)
             high = min(high[0], far[0] + 2), min(high[1], far[1] + 2), min(high[2], far[2] + 2)
         gather(field.table, field.pool, low, high, wraps, False, window)
@@ -175,7 +188,7 @@ def advect(
             gather(solids.table, solids.pool, low, high, wraps, True, window)
         _sample(places, low, high, not is_hemmed, window, out, start)
         if is_hemmed:
-            sample_again(field, solids, solid_low, solid_high, brick, places, wraps, out, start)
+            sample_again(field, solids, solid_low, solid_high, (window, low, high), brick, places, wraps, out, start)
         if rates.haste:
             upsample(flow, 3, splines, x, y, z, scratch, places)
         _decay(brick, places, inward, rates, out, start)

@@ -117,7 +117,7 @@ def _sealed_rooms(is_open: np.ndarray, is_shut: np.ndarray, shape: Index, wraps:
 def _near(is_shut: np.ndarray, bounds: np.ndarray) -> np.ndarray:
     """The cells whose cubic samples reach a shut face."""
     near, (x, y, z) = np.zeros(is_shut.shape[1:], bool), map(slice, bounds[0].clip(0), bounds[1] + 1)
-    near[x, y, z] = grown(grown(is_shut[:, x, y, z].any(0)))
+    near[x, y, z] = grown(grown(np.asarray(is_shut[:, x, y, z].any(0))))
     return near
 
 

@@ -159,7 +159,7 @@ class AirBox:
             slip = np.float32(gas.model.slip * seconds / self.level.cell)
             slabwise(lambda up, headroom: np.add(up, headroom * slip, out=up), flow[2], self._headroom)
         if haste is not None:
-            slabwise(lambda out, *factors: np.multiply(*factors, out=out), flow[HEAT], haste, self._airing)
+            slabwise(lambda out, own, airing: np.multiply(own, airing, out=out), flow[HEAT], haste, self._airing)
         fill_ghosts(flow, False, False, False)
         if haste is not None:
             flow[HEAT, :, :, :GHOSTS] = flow[HEAT, :, :, GHOSTS, None]
@@ -215,6 +215,7 @@ class Air:
                 break
             least *= 1.25
         earlier = [(item.box, item.arrays()) for item in self.boxes]
+        self.boxes, old = [], {box: old[box] for box in boxes if box in old}  # The new ones reuse the others' memory.
         self.boxes = each(lambda box: old.get(box) or self._made(box, frame - 1, earlier), boxes)
         each(lambda item: item.blow(self._wind, frame), self.boxes)
 
