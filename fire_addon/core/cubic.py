@@ -1,6 +1,6 @@
 """Catmull-Rom samples of a 3D array, eight places at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from llvmlite import ir
 from numba import types
@@ -53,8 +53,29 @@ def _transposed(builder: ir.IRBuilder, rows: list[ir.Value]) -> list[ir.Value]:
     return [shuffle(builder, first, second, order) for first, second in mixed for order in halves]
 
 
+def _are_consecutive(builder: ir.IRBuilder, indices: ir.Value) -> ir.Value:
+    expected = builder.add(shuffle(builder, indices, indices, [0] * WIDTH), ir.Constant(indices.type, [*range(WIDTH)]))
+    differ = builder.bitcast(builder.icmp_unsigned("!=", indices, expected), ir.IntType(WIDTH))
+    return builder.icmp_unsigned("==", differ, differ.type(0))
+
+
+def _either(builder: ir.IRBuilder, condition: ir.Value, *ways: Callable[[], ir.Value]) -> ir.Value:
+    ends = []
+    with builder.if_else(condition) as branches:
+        for branch, way in zip(branches, ways, strict=True):
+            with branch:
+                ends.append((way(), builder.block))
+    result = builder.phi(_EIGHT)
+    for end in ends:
+        result.add_incoming(*end)
+    return result
+
+
 def _sampler(side: int | None) -> Generate:
-    """The four taps along the last axis are one load, so each half of a vector gathers a place's 64 taps in 16."""
+    """The four taps along the last axis are one load, so each half of a vector gathers a place's 64 taps in 16.
+
+    The gas is mostly so smooth that its eight places lie in consecutive cells. Then each tap is one load for them all.
+    """
 
     def generate(context: BaseContext, builder: ir.IRBuilder, call: Signature, values: Sequence[ir.Value]) -> ir.Value:
         view = context.make_array(call.args[0])(context, builder, values[0])
@@ -67,29 +88,41 @@ def _sampler(side: int | None) -> Generate:
             steps = builder.insert_element(cell, builder.trunc(step, _INT), _INT(0))
             start = builder.add(start, builder.mul(cell, shuffle(builder, steps, steps, [0] * WIDTH)))
 
-        def taps(lane: int) -> list[list[ir.Value]]:
+        def taps(lane: int, kind: ir.Type = _FOUR, first: int = 0) -> list[list[ir.Value]]:
             """Each address is a step from the last, which needs fewer registers than sixteen offsets."""
             row = builder.gep(corner, [builder.zext(builder.extract_element(start, _INT(lane)), index)])
+            row = builder.gep(row, [index(first)])
             rows = []
             for _ in range(4):
                 places = [row]
                 for _ in range(3):
                     places.append(builder.gep(places[-1], [step_b]))
-                rows.append([builder.load(builder.bitcast(place, _FOUR.as_pointer()), align=4) for place in places])
+                rows.append([builder.load(builder.bitcast(place, kind.as_pointer()), align=4) for place in places])
                 row = builder.gep(row, [step_a])
             return rows
 
         corner = builder.gep(view.data, [builder.sub(index(-1), builder.add(step_b, step_a))])
-        columns = []
-        for lane in range(4):
-            pick = [lane] * 4 + [lane + 4] * 4
-            along_a, along_b = ([shuffle(builder, w, w, pick) for w in weights] for _, weights in axes[:2])
-            pairs = [
-                [shuffle(builder, low, high, range(WIDTH)) for low, high in zip(*rows, strict=True)]
-                for rows in zip(taps(lane), taps(lane + 4), strict=True)
+
+        def scattered() -> ir.Value:
+            columns = []
+            for lane in range(4):
+                pick = [lane] * 4 + [lane + 4] * 4
+                along_a, along_b = ([shuffle(builder, w, w, pick) for w in weights] for _, weights in axes[:2])
+                pairs = [
+                    [shuffle(builder, low, high, range(WIDTH)) for low, high in zip(*rows, strict=True)]
+                    for rows in zip(taps(lane), taps(lane + 4), strict=True)
+                ]
+                columns.append(_blend(builder, [_blend(builder, row, along_b) for row in pairs], along_a))
+            return _blend(builder, _transposed(builder, columns), axes[2][1])
+
+        def in_a_row() -> ir.Value:
+            columns = [
+                _blend(builder, [_blend(builder, row, axes[1][1]) for row in taps(0, _EIGHT, tap)], axes[0][1])
+                for tap in range(4)
             ]
-            columns.append(_blend(builder, [_blend(builder, row, along_b) for row in pairs], along_a))
-        return _blend(builder, _transposed(builder, columns), axes[2][1])
+            return _blend(builder, columns, axes[2][1])
+
+        return scattered() if side else _either(builder, _are_consecutive(builder, start), in_a_row, scattered)
 
     return generate
 

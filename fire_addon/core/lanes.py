@@ -119,6 +119,11 @@ total = _reduction(lambda builder, a, b: builder.fadd(a, b))
 largest, smallest = _reduction(_larger), _reduction(_smaller)
 
 
+def sliding(first: int) -> Callable[[Lanes, Lanes], Lanes]:
+    """Makes an instruction that takes eight lanes of two vectors in a row, from lane `first` on."""
+    return _binary(lambda builder, a, b: shuffle(builder, a, b, range(first, first + WIDTH)))
+
+
 @instruction
 def if_above(typing: object, a: types.Type, b: types.Type, then: types.Type, otherwise: types.Type) -> Instruction:
     """Lane by lane. NaN is above nothing, and nothing is above it."""

@@ -4,16 +4,17 @@ import math
 
 import numpy as np
 
-from ..cubic import WINDOW
 from ..jit import inline, lean_kernel, subroutine
-from ..lanes import WIDTH, broadcast, load, maximum, splat, store
+from ..lanes import WIDTH, broadcast, load, maximum, sliding, splat, store
 from ..maths import aligned_empty
-from ..sparse import BRICK, BRICK_VOXELS, Bricks, Index, SparseField, gather, holds_any
+from ..sparse import BRICK, BRICK_VOXELS, Bricks, Index, SparseField, holds_any, slot_of
 from ..threads import across_threads
 from .occupancy import content_within, find_extents
 from .tracers import arrays_of
 
 _MOST_REACH = 4  # voxels
+_SIDE = BRICK + 2 * _MOST_REACH
+_UP_1, _UP_2, _UP_3, _BY_4, _DOWN_3, _DOWN_2, _DOWN_1 = map(sliding, range(1, WIDTH))
 _TRACE = 1e-3  # Less is dropped, or the field would grow for ever.
 
 
@@ -29,47 +30,65 @@ def _taps(variance: float) -> np.ndarray:
 
 
 @inline
-def _four_sums(values: np.ndarray, at: int, apart: int, step: int, taps: np.ndarray, out: np.ndarray, to: int) -> None:
+def _four_sums(values: np.ndarray, at: int, step: int, taps: np.ndarray, out: np.ndarray, to: int) -> None:
     """One sum alone would wait for each of its own additions."""
     a = b = c = d = splat(0)
     for tap in range(len(taps)):
         weight, first = broadcast(taps, tap), at + tap * step
-        a, b = a + load(values, first) * weight, b + load(values, first + apart) * weight
-        c, d = c + load(values, first + 2 * apart) * weight, d + load(values, first + 3 * apart) * weight
+        a, b = a + load(values, first) * weight, b + load(values, first + WIDTH) * weight
+        c, d = c + load(values, first + 2 * WIDTH) * weight, d + load(values, first + 3 * WIDTH) * weight
     for offset, result in enumerate((a, b, c, d)):
         store(out, to + offset * WIDTH, result)
 
 
 @subroutine
-def _blur(
-    field: Bricks, solids: Bricks, brick: Index, taps: np.ndarray, spoils: bool, window: np.ndarray,
-    columns: np.ndarray, out: np.ndarray,
-) -> None:  # fmt: skip
-    """One brick. If it `spoils`, each voxel that reads a solid becomes NaN."""
+def _blur_along_z(field: Bricks, brick: Index, taps: np.ndarray, adds: bool, columns: np.ndarray) -> None:
+    """The columns of a brick and those within reach of it, each as one vector."""
     (x, y, z), reach = brick, len(taps) // 2
-    low, high, side = (
-        (x - reach, y - reach, z - BRICK),
-        (x + BRICK + reach, y + BRICK + reach, z + BRICK + 1),
-        BRICK + 2 * reach,
-    )
-    gather(field.table, field.pool, low, high, False, False, window)
+    for a in range(-1, 2):
+        for b in range(-1, 2):
+            below = slot_of(field.table, x + a, y + b, z - 1, False) * BRICK_VOXELS
+            level = slot_of(field.table, x + a, y + b, z, False) * BRICK_VOXELS
+            above = slot_of(field.table, x + a, y + b, z + 1, False) * BRICK_VOXELS
+            for i in range(max(a * BRICK, -reach), min((a + 1) * BRICK, BRICK + reach)):
+                for j in range(max(b * BRICK, -reach), min((b + 1) * BRICK, BRICK + reach)):
+                    at, to = ((i & 7) * BRICK + (j & 7)) * WIDTH, ((i + reach) * _SIDE + j + reach) * WIDTH
+                    low, own, high = (
+                        load(field.pool, below + at),
+                        load(field.pool, level + at),
+                        load(field.pool, above + at),
+                    )
+                    value = own * broadcast(taps, reach) + (_DOWN_1(low, own) + _UP_1(own, high)) * broadcast(
+                        taps, reach + 1
+                    )
+                    if reach > 1:
+                        value += (_DOWN_2(low, own) + _UP_2(own, high)) * broadcast(taps, reach + 2)
+                    if reach > 2:
+                        value += (_DOWN_3(low, own) + _UP_3(own, high)) * broadcast(taps, reach + 3)
+                    if reach > 3:
+                        value += (_BY_4(low, own) + _BY_4(own, high)) * broadcast(taps, reach + 4)
+                    store(columns, to, value + load(columns, to) if adds else value)
+
+
+@subroutine
+def _blur(
+    field: Bricks, solids: Bricks, brick: Index, taps: np.ndarray, spoils: bool, columns: np.ndarray, out: np.ndarray
+) -> None:
+    """One brick. If it `spoils`, each voxel that reads a solid becomes NaN."""
+    _blur_along_z(field, brick, taps, False, columns)
     if spoils:
-        gather(solids.table, solids.pool, low, high, False, True, window)
-    for i in range(side):
-        for j in range(0, side, 4):
-            at = (i * WINDOW + min(j, side - 4)) * WINDOW + BRICK - reach
-            _four_sums(window, at, WINDOW, 1, taps, columns, (i * side + min(j, side - 4)) * WIDTH)
-        for at in range(i * side * WIDTH, (i * side + BRICK) * WIDTH, 4 * WIDTH):
-            _four_sums(columns, at, WIDTH, WIDTH, taps, columns, at)
+        _blur_along_z(solids, brick, taps, True, columns)
+    for i in range(BRICK + len(taps) - 1):
+        for at in i * _SIDE * WIDTH, (i * _SIDE + 4) * WIDTH:
+            _four_sums(columns, at, WIDTH, taps, columns, at)
     for row in range(0, BRICK * BRICK, 4):
-        _four_sums(columns, ((row >> 3) * side + (row & 7)) * WIDTH, WIDTH, side * WIDTH, taps, out, row * WIDTH)
+        _four_sums(columns, ((row >> 3) * _SIDE + (row & 7)) * WIDTH, _SIDE * WIDTH, taps, out, row * WIDTH)
 
 
 @lean_kernel
 def _diffuse(
     part: int, parts: int, bricks: np.ndarray, field: Bricks, extents: np.ndarray, solids: Bricks, wide: np.ndarray,
-    narrow: np.ndarray, out: np.ndarray, window: np.ndarray, columns: np.ndarray, blurred: np.ndarray,
-    beside: np.ndarray,
+    narrow: np.ndarray, out: np.ndarray, columns: np.ndarray, blurred: np.ndarray, beside: np.ndarray,
 ) -> None:  # fmt: skip
     """Beside a solid it reaches only to a voxel's neighbours, of which none lies across a wall."""
     for index in range(part * len(bricks) // parts, (part + 1) * len(bricks) // parts):
@@ -85,9 +104,9 @@ def _diffuse(
         is_hemmed = len(wide) > len(narrow) and holds_any(
             solids.table, (x - 1, y - 1, z - 1), (x + 9, y + 9, z + 9), False
         )
-        _blur(field, solids, (x, y, z), wide, is_hemmed, window, columns, blurred)
+        _blur(field, solids, (x >> 3, y >> 3, z >> 3), wide, is_hemmed, columns, blurred)
         if is_hemmed:
-            _blur(field, solids, (x, y, z), narrow, False, window, columns, beside)
+            _blur(field, solids, (x >> 3, y >> 3, z >> 3), narrow, False, columns, beside)
         mask = solids.table[x >> 3, y >> 3, z >> 3] * BRICK_VOXELS
         for at in range(0, BRICK_VOXELS, WIDTH):
             value = load(blurred, at)
@@ -97,7 +116,7 @@ def _diffuse(
 
 
 def _new_scratch() -> tuple[np.ndarray, ...]:
-    sizes = WINDOW**3, (BRICK + 2 * _MOST_REACH) ** 2 * WIDTH, BRICK_VOXELS, BRICK_VOXELS
+    sizes = _SIDE**2 * WIDTH, BRICK_VOXELS, BRICK_VOXELS
     return tuple(aligned_empty((size,)) for size in sizes)
 
 

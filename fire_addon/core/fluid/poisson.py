@@ -26,6 +26,18 @@ def _modes(cells: int, wraps: bool, floor: bool) -> tuple[np.ndarray, np.ndarray
     return 2 * np.cos(angle) - 2, vectors / np.sqrt((vectors**2).sum(1, keepdims=True))
 
 
+def _folded(basis: np.ndarray) -> np.ndarray:
+    """Between open ends, modes are in turn even and odd about the middle, which halves the work.
+
+    The even ones need only the sums of mirrored cells, and the odd ones their differences.
+    """
+    half = (len(basis) + 1) // 2
+    bases = np.zeros((2, half, half), np.float32)
+    bases[0], bases[1, : len(basis) // 2] = basis[::2, :half], basis[1::2, :half]
+    bases[..., len(basis) // 2 :] /= 2  # A middle cell is its own mirror image.
+    return bases
+
+
 @inline
 def _multiply(
     left: np.ndarray, left_start: int, rows: int, inner: int, right: np.ndarray, right_stride: int, right_step: int,
@@ -47,16 +59,22 @@ def _multiply(
 
 
 @kernel
-def _transform_x(part: int, parts: int, values: np.ndarray, basis: np.ndarray, out: np.ndarray, ghosts: int) -> None:
-    """Slabs may lie so far apart that they share a few lines of the cache, so their vectors are first put together."""
-    count, rows, height = values.shape
-    slab, vectors = out.shape[1] * out.shape[2], np.empty(count * height, np.float32)
+def _transform_x(part: int, parts: int, values: np.ndarray, bases: np.ndarray, out: np.ndarray, ghosts: int) -> None:
+    """`bases` holds one matrix, or the two of `_folded`.
+
+    Slabs may lie so far apart that they share a few lines of the cache, so their vectors are first put together.
+    """
+    (count, rows, height), (folds, inner, _) = values.shape, bases.shape
+    slab, vectors = out.shape[1] * out.shape[2], np.empty(inner * height, np.float32)
     for y in share_of(part, parts, 0, rows):
-        for x in range(count):
-            for z in range(0, height, WIDTH):
-                store(vectors, z * count + x * WIDTH, load(values, (x * rows + y) * height + z))
-        start = ghosts * slab + (y + ghosts) * out.shape[2] + ghosts
-        _multiply(basis, 0, count, count, vectors, WIDTH, count, height, out, start, slab)
+        for fold in range(folds):
+            sign = splat((folds - 1) * (1 - 2 * fold))
+            for x in range(inner):
+                at, mirrored = (x * rows + y) * height, ((count - 1 - x) * rows + y) * height
+                for z in range(0, height, WIDTH):
+                    store(vectors, z * inner + x * WIDTH, load(values, at + z) + load(values, mirrored + z) * sign)
+            start, made = (ghosts + fold) * slab + (y + ghosts) * out.shape[2] + ghosts, (count - fold - 1) // folds + 1
+            _multiply(bases, fold * inner**2, made, inner, vectors, WIDTH, inner, height, out, start, folds * slab)
 
 
 @kernel
@@ -90,7 +108,8 @@ class Poisson:
             _modes(count, domain.wraps, False),
             _modes(height, False, domain.ground),
         )
-        self._bases_x = np.array([basis_x, basis_x.T], np.float32)
+        folds = not domain.wraps and count >= 2 * WIDTH
+        self._bases_x = _folded(basis_x) if folds else basis_x[None].astype(np.float32)  # It is its own inverse.
         self._bases_z = np.array([basis_z.T, basis_z], np.float32)
         self._pivots, self._spectrum = aligned_empty(domain.shape), aligned_empty(domain.shape)
         diagonal = along_x[:, None] + along_z - 2
@@ -102,11 +121,11 @@ class Poisson:
 
         Returns the sum of the one times the other.
         """
-        dots, (count, _, height) = np.empty(len(laplacian)), laplacian.shape
-        along_x, along_z = _TERM_NANOSECONDS * count, _TERM_NANOSECONDS * 2 * height
-        across_slabs(_transform_x, laplacian, self._bases_x[0], self._spectrum, 0, nanoseconds=along_x)
+        dots, height = np.empty(len(laplacian)), laplacian.shape[2]
+        along_x, along_z = _TERM_NANOSECONDS * self._bases_x.shape[1], _TERM_NANOSECONDS * 2 * height
+        across_slabs(_transform_x, laplacian, self._bases_x, self._spectrum, 0, nanoseconds=along_x)
         across_slabs(_solve_slabs, self._spectrum, self._bases_z, self._pivots, dots, nanoseconds=along_z)
-        across_slabs(_transform_x, self._spectrum, self._bases_x[1], out, GHOSTS, nanoseconds=along_x)
+        across_slabs(_transform_x, self._spectrum, self._bases_x, out, GHOSTS, nanoseconds=along_x)
         if self._domain.ground:
             out[:, :, GHOSTS - 1] = out[:, :, GHOSTS]
         if self._domain.wraps:

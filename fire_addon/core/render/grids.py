@@ -2,16 +2,15 @@
 
 import numpy as np
 
-from ..cubic import WINDOW
 from ..fluid.domain import Domain, interior
 from ..fluid.gas_kernels import fill_ghosts
 from ..fluid.simulate import VolumeFrame
 from ..fluid.upsampling import SCRATCH, Splines, plan_splines, upsample
 from ..jit import inline, lean_kernel
-from ..lanes import WIDTH, load, maximum, minimum, sqrt, store
+from ..lanes import WIDTH, Lanes, load, maximum, minimum, sliding, sqrt, store
 from ..maths import aligned_empty
 from ..slabwise import share_of, slabwise
-from ..sparse import BRICK, BRICK_VOXELS, Index, Lattice, SparseField, gather, grown
+from ..sparse import BRICK, BRICK_VOXELS, Index, Lattice, SparseField, grown, slot_of
 from ..threads import across_threads
 from ..voxel_grid import VoxelGrid
 from .emission import SHEET_START, SHEET_WIDTH, Emission, light_between
@@ -19,6 +18,7 @@ from .renderer import Luminosity, Optics
 
 _FAINTEST_SHEET = 0.004  # Less than this is not stored.
 _FAINTEST_SOOT = 2e-3
+_ONE_UP, _ONE_DOWN = sliding(1), sliding(WIDTH - 1)
 
 
 def as_grid(name: str, lattice: Lattice, leaves: np.ndarray, values: np.ndarray) -> VoxelGrid:
@@ -27,26 +27,41 @@ def as_grid(name: str, lattice: Lattice, leaves: np.ndarray, values: np.ndarray)
 
 
 @inline
+def _either_side(table: np.ndarray, brick: Index, way: Index, wraps: bool) -> tuple[int, int]:
+    """Where two of a brick's neighbours start in the pool."""
+    x, y, z = brick[0] >> 3, brick[1] >> 3, brick[2] >> 3
+    before = slot_of(table, x - way[0], y - way[1], z - way[2], wraps)
+    return before * BRICK_VOXELS, slot_of(table, x + way[0], y + way[1], z + way[2], wraps) * BRICK_VOXELS
+
+
+@inline
+def _column(pool: np.ndarray, start: int, i: int, j: int) -> Lanes:
+    return load(pool, start + ((i & 7) * BRICK + (j & 7)) * WIDTH)
+
+
+@inline
 def _light_in_brick(
     brick: Index, table: np.ndarray, pool: np.ndarray, wraps: bool, emission: Emission, luminosity: np.ndarray,
-    splines: Splines, scratch: np.ndarray, window: np.ndarray, bright: np.ndarray, out: np.ndarray, start: int,
+    splines: Splines, scratch: np.ndarray, bright: np.ndarray, out: np.ndarray, start: int,
 ) -> None:  # fmt: skip
     x, y, z = brick
-    gather(table, pool, (x - 1, y - 1, z - BRICK), (x + BRICK + 1, y + BRICK + 1, z + BRICK + 1), wraps, False, window)
+    own = slot_of(table, x >> 3, y >> 3, z >> 3, wraps) * BRICK_VOXELS
+    left, right = _either_side(table, brick, (1, 0, 0), wraps)
+    front, back = _either_side(table, brick, (0, 1, 0), wraps)
+    below, above = _either_side(table, brick, (0, 0, 1), wraps)
     for channel in range(len(out)):
         upsample(luminosity, channel, splines, x, y, z, scratch, bright)
     for row in range(BRICK * BRICK):
-        at = (((row >> 3) + 1) * WINDOW + (row & 7) + 1) * WINDOW + BRICK
-        along_x = load(window, at + WINDOW * WINDOW) - load(window, at - WINDOW * WINDOW)
-        along_y, along_z = (
-            load(window, at + WINDOW) - load(window, at - WINDOW),
-            load(window, at + 1) - load(window, at - 1),
-        )
+        i, j, at = row >> 3, row & 7, row * WIDTH
+        fuel = load(pool, own + at)
+        along_x = _column(pool, own if i < 7 else right, i + 1, j) - _column(pool, own if i else left, i - 1, j)
+        along_y = _column(pool, own if j < 7 else back, i, j + 1) - _column(pool, own if j else front, i, j - 1)
+        along_z = _ONE_UP(fuel, load(pool, above + at)) - _ONE_DOWN(load(pool, below + at), fuel)
         # The mean across the voxel, or a sheet thinner than it would break up into specks.
         half = sqrt(along_x * along_x + along_y * along_y + along_z * along_z) * (0.25 / SHEET_WIDTH)
-        middle = (load(window, at) - SHEET_START) * (1 / SHEET_WIDTH)
+        middle = (fuel - SHEET_START) * (1 / SHEET_WIDTH)
         lights = light_between(middle - half, middle + half, emission)
-        has_fuel = minimum(load(window, at) * 1e6, 1)  # A solid's voxel has none, and may lie behind its surface.
+        has_fuel = minimum(fuel * 1e6, 1)  # A solid's voxel has none, and may lie behind its surface.
         for channel in range(len(out)):
             kept = minimum(maximum(lights[channel] * (1 / _FAINTEST_SHEET) - 1, 0), has_fuel)
             value = lights[channel] * kept * load(bright, channel * BRICK_VOXELS + row * WIDTH)
@@ -56,18 +71,17 @@ def _light_in_brick(
 @lean_kernel
 def _light_in_bricks(
     part: int, parts: int, bricks: np.ndarray, table: np.ndarray, pool: np.ndarray, wraps: bool, emission: Emission,
-    luminosity: np.ndarray, splines: Splines, out: np.ndarray, scratch: np.ndarray, window: np.ndarray,
-    bright: np.ndarray,
+    luminosity: np.ndarray, splines: Splines, out: np.ndarray, scratch: np.ndarray, bright: np.ndarray,
 ) -> None:  # fmt: skip
     for index in share_of(part, parts, 0, len(bricks)):
         brick = BRICK * bricks[index, 0], BRICK * bricks[index, 1], BRICK * bricks[index, 2]
         _light_in_brick(
-            brick, table, pool, wraps, emission, luminosity, splines, scratch, window, bright, out, index * BRICK_VOXELS
+            brick, table, pool, wraps, emission, luminosity, splines, scratch, bright, out, index * BRICK_VOXELS
         )
 
 
 def _new_scratch() -> tuple[np.ndarray, ...]:
-    return tuple(aligned_empty((size,)) for size in (SCRATCH, WINDOW**3, 2 * BRICK_VOXELS))
+    return tuple(aligned_empty((size,)) for size in (SCRATCH, 2 * BRICK_VOXELS))
 
 
 class GridMaker:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..maths import aligned_empty
 from ..sparse import BRICK
 from ..voxel_grid import COOLEST, HOTTEST, VoxelGrid
 
@@ -25,28 +26,35 @@ def _halved(values: np.ndarray) -> np.ndarray:
 
 
 def _blurred(values: np.ndarray) -> np.ndarray:
-    for axis in range(3):
-        along = np.moveaxis(values, axis, 0)
-        total = along + along
-        total[1:] += along[:-1]
-        total[:-1] += along[1:]
-        values = np.moveaxis(total, 0, axis)
-    return values * np.float32(1 / 64)
+    """By 1, 2, 1 along each axis. In a rim of zeros, that is six sums of the flat array with itself shifted."""
+    shape = tuple(side + 2 for side in values.shape)
+    given, spare = aligned_empty(shape), aligned_empty(shape)
+    given.fill(0)
+    np.multiply(values, np.float32(1 / 64), out=given[1:-1, 1:-1, 1:-1])
+    flat, sums = given.ravel(), spare.ravel()
+    for step in shape[1] * shape[2], shape[2], 1:
+        np.add(flat[:-step], flat[step:], out=sums[:-step])
+        np.add(sums[: -2 * step], sums[step:-step], out=flat[step:-step])
+    return given[1:-1, 1:-1, 1:-1]
 
 
 def _mean_ray_sum(light: np.ndarray, voxel: float, weight: float) -> np.ndarray:
-    total = light * np.float32(weight * voxel)
+    total = np.multiply(light, np.float32(weight * voxel), out=aligned_empty(light.shape))
     if max(light.shape) > 2:
-        even = np.pad(light, [(0, side % 2) for side in light.shape])
-        coarse = _mean_ray_sum(_halved(even), 2 * voxel, _FALL_OFF * weight)
-        total += coarse.repeat(2, 2).repeat(2, 1).repeat(2, 0)[tuple(map(slice, light.shape))]
+        even = np.pad(light, [(0, side % 2) for side in light.shape]) if any(np.mod(light.shape, 2)) else light
+        coarse = _mean_ray_sum(_halved(even), 2 * voxel, _FALL_OFF * weight).repeat(2, 2)
+        for x, y in np.ndindex(2, 2):
+            some = total[x::2, y::2]
+            some += coarse[tuple(map(slice, some.shape))]
     return _blurred(total)
 
 
 def temperatures(light: np.ndarray, voxel: float, kelvin: float) -> np.ndarray:
     """From light per metre, as (x, y, z)."""
-    heat = _mean_ray_sum(light, voxel, _FINEST_WEIGHT)
-    return np.asarray(kelvin * (COOLEST + (HOTTEST - COOLEST) * np.minimum(heat / _HOTTEST_HEAT, 1)), np.float32)
+    heat = np.minimum(_mean_ray_sum(light, voxel, _FINEST_WEIGHT), _HOTTEST_HEAT, out=aligned_empty(light.shape))
+    heat *= np.float32(kelvin * (HOTTEST - COOLEST) / _HOTTEST_HEAT)
+    heat += np.float32(kelvin * COOLEST)
+    return np.asarray(heat)
 
 
 def _as_leaves(dense: np.ndarray, side: int) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+import operator
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -70,8 +71,9 @@ class AirBox:
         self.gas = Gas(self.domain, level.clock, level.gas, (), None, ())
         self.carried, self._spare = self.domain.field(channels), self.domain.field(channels)
         self._stamp: object = None
-        self._headroom: np.ndarray | np.float32 = np.float32(1)
-        self._airing = self._headroom
+        self._slip = np.float32(level.gas.slip * level.clock.step_seconds / level.cell)
+        self._updraught: np.ndarray | np.float32 = self._slip
+        self._airing: np.ndarray | np.float32 = np.float32(1)
 
     def arrays(self) -> list[np.ndarray]:
         return [self.gas.state, self.gas.projection.pressure, self.carried]
@@ -111,7 +113,7 @@ class AirBox:
         if solids.stamp == self._stamp and not solids.moves:
             return
         self._stamp, self.gas.walls = solids.stamp, None
-        self._headroom = self._airing = np.float32(1)
+        self._updraught, self._airing = self._slip, np.float32(1)
         now, *before = solids.triangles((step + 1) / steps, *[step / steps] * solids.moves)
         if len(now):
             ways = (
@@ -133,8 +135,11 @@ class AirBox:
             return
         covered = kernels.blurred((room < 1).astype(np.float32), 0.7 * cells, True)[1:-1, 1:-1, 1:-1]
         is_wide = np.clip(covered * np.float32(4) - np.float32(2.8), 0, 1)
-        self._headroom, self._airing = headroom, airing = self.domain.field(2, value=1)
-        headroom[x, y, z] = np.minimum(room * (2 - is_wide), 1)
+        self._updraught, self._airing = updraught, airing = (
+            self.domain.field(value=float(self._slip)),
+            self.domain.field(value=1),
+        )
+        updraught[x, y, z] = np.minimum(room * (2 - is_wide), 1) * self._slip
         airing[x, y, z] = 1 - is_wide * (1 - room * room) * np.float32(1 - _UNDER_CEILING)
 
     def cells_of(self, sources: Sources) -> tuple[np.ndarray, np.ndarray]:
@@ -156,8 +161,7 @@ class AirBox:
         flow = gas.advance(heaters, new_parcels(0), gas.wind if step else gas.last_wind)
         if gas.model.slip:
             # An updraught that went on into a ceiling would carry the flames through it, and not along it.
-            slip = np.float32(gas.model.slip * seconds / self.level.cell)
-            slabwise(lambda up, headroom: np.add(up, headroom * slip, out=up), flow[2], self._headroom)
+            slabwise(operator.iadd, flow[2], self._updraught)
         if haste is not None:
             slabwise(lambda out, own, airing: np.multiply(own, airing, out=out), flow[HEAT], haste, self._airing)
         fill_ghosts(flow, False, False, False)

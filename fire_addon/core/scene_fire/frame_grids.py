@@ -12,6 +12,7 @@ from ..maths import aligned_empty, vector
 from ..render.grids import GridMaker
 from ..render.renderer import Optics
 from ..render.temperature import temperatures
+from ..slabwise import assign
 from ..sparse import BRICK, grown
 from ..threads import across_threads, each
 from ..voxel_grid import VoxelGrid
@@ -81,7 +82,7 @@ class FrameGrids:
         plan, (leaves, slots, pool) = self._plan, item.leaves()
         fuel, sheets = aligned_empty((len(slots), BRICK, BRICK, BRICK)), np.empty(len(slots), np.float32)
         across_threads(take_fuel, pool, slots, _FAINTEST_FUEL, fuel, sheets, seconds=5e-7 * len(slots))
-        luminosity, cells = luminosity_of(item, sheets, flame, plan), np.zeros(item.box.shape, np.float32)
+        luminosity, cells = luminosity_of(item, sheets, flame, plan), assign(aligned_empty(item.box.shape), 0)
         lights = GridMaker(item.domain, Optics(body=model.BODY), False).light(item.field, luminosity)
         for light in lights:
             add_to_cells(light.leaves, light.values, plan.refine, cells)

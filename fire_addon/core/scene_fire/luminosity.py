@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..fluid.domain import interior
-from ..maths import smoothstep
+from ..maths import aligned_empty, smoothstep
 from ..render.renderer import Luminosity
 from ..slabwise import slabwise
 from ..sparse import BRICK
@@ -32,21 +32,27 @@ def _light_around(item: FineBox, sheets: np.ndarray, shining: np.ndarray, plan: 
 
 
 def _shine(out: np.ndarray, heat: np.ndarray, fresh: np.ndarray) -> None:
-    hot = np.minimum(heat, 1) ** 2 * np.float32(_PER_HEAT_SQUARED) + np.float32(_IN_COLD_GAS)
-    np.multiply(hot, np.minimum(fresh, 1) * np.float32(_PER_FRESHNESS) + np.float32(_IN_OLD_FUEL), out=out)
+    """In place, since fresh memory would cost more than the sums."""
+    np.square(np.minimum(heat, 1, out=out), out=out)
+    out *= np.float32(_PER_HEAT_SQUARED)
+    out += np.float32(_IN_COLD_GAS)
+    by_age = np.minimum(fresh, 1, out=aligned_empty(out.shape))
+    by_age *= np.float32(_PER_FRESHNESS)
+    by_age += np.float32(_IN_OLD_FUEL)
+    out *= by_age
 
 
 def luminosity_of(item: FineBox, sheets: np.ndarray, flame: FlameBox, plan: FirePlan) -> Luminosity:
     """`sheets` is the mean light of the sheet in each live brick."""
     calm, gains = plan.calmness, item.domain.field()
-    slabwise(_shine, shining := np.empty_like(flame.heat), flame.heat, flame.fresh, nanoseconds=3)
+    slabwise(_shine, shining := aligned_empty(flame.heat.shape), flame.heat, flame.fresh, nanoseconds=1.5)
     around = _light_around(item, sheets, shining, plan) + np.float32(_LONE)
     gain = np.float32(
         _LUMINOSITY * (1 + _CALM_GAIN * calm) / plan.flame_height * max(plan.flame_height, 1) ** _SIZE_POWER
     )
     enlarged(np.ascontiguousarray(gain * around ** np.float32(-_ABSORBING)), BLOCK, gains)
     if not calm:
-        return Luminosity(shining * interior(gains))
+        return Luminosity(np.multiply(shining, interior(gains), out=shining))
     # Soot takes a while to form, which shows only in a small flame.
     young = smoothstep(*_YOUNG, flame.youth[0]) * np.float32(calm)
     return Luminosity(shining * interior(gains) * (1 - young) ** 2, young**2 * interior(gains) * np.float32(_BLUE))
