@@ -50,15 +50,15 @@ def voxels_at(
 
 
 @instruction
-def picked(typing: object, array: types.Array, indices: types.Type) -> Instruction:
-    """The flat indices are whole numbers, and are never checked."""
+def picked(typing: object, array: types.Array, indices: types.Type, offset: types.Type) -> Instruction:
+    """At `offset` past each of the flat indices, which are whole numbers and are never checked."""
 
     def generate(context: BaseContext, builder: ir.IRBuilder, call: Signature, values: Sequence[ir.Value]) -> ir.Value:
-        data = context.make_array(call.args[0])(context, builder, values[0]).data
+        data = builder.gep(context.make_array(call.args[0])(context, builder, values[0]).data, [values[2]])
         whole, found = builder.fptosi(values[1], _INTS), values[1]
         for lane in map(_INT, range(WIDTH)):
             at = builder.zext(builder.extract_element(whole, lane), cgutils.intp_t)
             found = builder.insert_element(found, builder.load(builder.gep(data, [at])), lane)
         return found
 
-    return (LANES(array, LANES), generate) if is_floats(array) else None
+    return (LANES(array, LANES, types.intp), generate) if is_floats(array) else None

@@ -33,13 +33,16 @@ def _round_to_halves(values: np.ndarray, bits: np.ndarray, halves: np.ndarray) -
 def _pack(values: np.ndarray, order: np.ndarray, masks: np.ndarray, out: np.ndarray) -> tuple[int, int]:
     bits, components = values.view(np.int32), values.shape[1] // 512
     halves, kept = np.empty(values.shape[1], np.uint16), np.empty(values.shape[1], np.uint16)
-    kept_bytes, end, voxels = kept.view(np.uint8), 0, 0
+    fours, kept_bytes, end, voxels = halves.view(np.uint64), kept.view(np.uint8), 0, 0
     for place, leaf in enumerate(order):
         if _round_to_halves(values[leaf], bits[leaf], halves) >= _INFINITY:
             return -1, 0
         count = np.uint64(0)
         for row in range(MASK_BYTES):
             mask = np.uint64(0)
+            if components == 1 and not fours[2 * row] | fours[2 * row + 1]:
+                masks[place, row] = 0
+                continue
             for z in range(8):
                 if components == 1:
                     kept[count] = half = halves[np.uint64(8 * row + z)]

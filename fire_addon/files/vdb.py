@@ -41,7 +41,7 @@ def _transform(grid: VoxelGrid) -> bytes:
 
 def _index_bounds(leaves: np.ndarray, masks: np.ndarray) -> Bounds:
     """The first and the last active voxel along each axis. A byte of a mask is a row of voxels along z."""
-    outermost = ((leaves == leaves.min(axis=0)) | (leaves == leaves.max(axis=0))).any(axis=1)
+    outermost = np.any([(along == along.min()) | (along == along.max()) for along in leaves.T], axis=0)
     leaves, masks = leaves[outermost], masks[outermost]
     rows = masks.reshape(-1, 8, 8)
     along_z = np.unpackbits(np.bitwise_or.reduce(masks, axis=1)[:, None], axis=1, bitorder="little")
@@ -63,9 +63,15 @@ def _node(child_slots: np.ndarray, bits: int) -> bytes:
     return np.packbits(masks, bitorder="little").tobytes() + _REST_IS_BACKGROUND
 
 
+def _differ(places: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Row by row. numpy's `any` is slow along so short an axis."""
+    x, y, z = (places != others).T
+    return np.asarray(x | y | z)
+
+
 def _runs(places: np.ndarray) -> list[slice]:
     """The stretches of equal rows."""
-    starts = np.flatnonzero((places[1:] != places[:-1]).any(axis=1)) + 1
+    starts = np.flatnonzero(_differ(places[1:], places[:-1])) + 1
     return list(itertools.starmap(slice, itertools.pairwise([0, *starts, len(places)]))) if len(places) else []
 
 
@@ -117,7 +123,7 @@ def _encode(grid: VoxelGrid) -> tuple[bytes, list[memoryview], Bounds | None, in
         raise ValueError(f"the grid '{grid.name}' {error}") from None
     used = masks.view(np.uint64).any(axis=1)
     leaves, masks = grid.leaves[order[used]].astype(np.int64), masks[used]
-    if (leaves[1:] == leaves[:-1]).all(axis=1).any():
+    if not _differ(leaves[1:], leaves[:-1]).all():
         raise ValueError(f"the grid '{grid.name}' holds a leaf twice")
     bounds = _index_bounds(leaves, masks) if len(leaves) else None
     topology = _topology(leaves, masks, 3 if grid.values.ndim == 5 else 1)

@@ -77,7 +77,7 @@ def _sample_beside(field: Bricks, solids: Bricks, window: Window, x: Lanes, y: L
             voxel = voxels_at(field.table, field.pool, at, j + b, k + c)
             voxel += voxels_at(solids.table, solids.pool, at, j + b, k + c)
         else:
-            voxel = picked(values, first + ((a * WINDOW + b) * WINDOW + c))
+            voxel = picked(values, first, (a * WINDOW + b) * WINDOW + c)
         weight = absolute((x - i - (1 - a)) * (y - j - (1 - b)) * (z - k - (1 - c))) * _are_free(voxel)
         value, weights = value + weight * maximum(voxel, 0), weights + weight
     return value / weights

@@ -85,6 +85,15 @@ def _blur(
         _four_sums(columns, ((row >> 3) * _SIDE + (row & 7)) * WIDTH, _SIDE * WIDTH, taps, out, row * WIDTH)
 
 
+@inline
+def _reaches_any(table: np.ndarray, extents: np.ndarray, brick: Index, reach: int) -> bool:
+    (x, y, z), past = brick, BRICK + reach
+    if extents[table[x >> 3, y >> 3, z >> 3], 1, 0]:
+        return True
+    near, far = content_within(table, extents, (x - reach, y - reach, z - reach), (x + past, y + past, z + past), False)
+    return near[0] < far[0]
+
+
 @lean_kernel
 def _diffuse(
     part: int, parts: int, bricks: np.ndarray, field: Bricks, extents: np.ndarray, solids: Bricks, wide: np.ndarray,
@@ -93,11 +102,7 @@ def _diffuse(
     """Beside a solid it reaches only to a voxel's neighbours, of which none lies across a wall."""
     for index in range(part * len(bricks) // parts, (part + 1) * len(bricks) // parts):
         x, y, z = BRICK * bricks[index, 0], BRICK * bricks[index, 1], BRICK * bricks[index, 2]
-        reach, past = len(wide) // 2, len(wide) // 2 + BRICK
-        near, far = content_within(
-            field.table, extents, (x - reach, y - reach, z - reach), (x + past, y + past, z + past), False
-        )
-        if near[0] >= far[0]:
+        if not _reaches_any(field.table, extents, (x, y, z), len(wide) // 2):
             for at in range(0, BRICK_VOXELS, WIDTH):
                 store(out, (index + 1) * BRICK_VOXELS + at, 0)
             continue

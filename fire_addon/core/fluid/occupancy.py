@@ -87,6 +87,8 @@ def _find_bricks(
                     if (wraps or 0 <= i < len(tops)) and tops[i % len(tops), j]:
                         top = max(top, tops[i % len(tops), j] + max(-box[0, 2], 0))
             for z in range(min((top + 7) >> 3, table.shape[2])):
+                if wanted[x, y, z]:
+                    continue
                 for c, start in enumerate((x * BRICK, y * BRICK, z * BRICK)):
                     back, on = np.float32(-np.inf), np.float32(np.inf)
                     for k in range(cells[2, z * BRICK] + 1, cells[2, z * BRICK + 7] + 2):
@@ -99,16 +101,15 @@ def _find_bricks(
 
 def find_bricks(
     flow: np.ndarray, cells: np.ndarray, scale: float, margin: float, table: np.ndarray, extents: np.ndarray,
-    wraps: bool,
-) -> np.ndarray:  # fmt: skip
-    """The bricks whose gas may bring something, going by the flow in their cells.
+    wraps: bool, wanted: np.ndarray,
+) -> None:  # fmt: skip
+    """Add to `wanted` the bricks whose gas may bring something, going by the flow in their cells.
 
     `cells` is that of `Splines`, `scale` is voxels per cell, and `margin` the voxels by which eddies may add to it.
     """
-    wanted, is_live = np.zeros(table.shape, bool), table[..., ::-1] != 0
+    is_live = table[..., ::-1] != 0
     tops = BRICK * (table.shape[2] - is_live.argmax(2)) * is_live.any(2)
     across_threads(
         _find_bricks, flow, cells, scale, margin, table, tops, extents, wraps, wanted,
         parts_each=2, seconds=7e-8 * table.size,
     )  # fmt: skip
-    return wanted

@@ -105,13 +105,12 @@ class Tracer:
         rates = rates._replace(
             keep=rates.keep**haste, loss=rates.loss * haste, loss_per_climb=rates.loss_per_climb * haste
         )
-        wanted = find_bricks(
-            flow, self.splines.cells, self._scale, rates.eddy_push, before.table, self._extents, rates.wraps
-        )
-        if len(self.solids.pool) > 1:
-            wanted |= before.table > 0
+        wanted = before.table > 0 if len(self.solids.pool) > 1 else np.zeros(before.table.shape, bool)
         for bricks in fed:
             wanted[tuple(bricks.T)] = True
+        find_bricks(
+            flow, self.splines.cells, self._scale, rates.eddy_push, before.table, self._extents, rates.wraps, wanted
+        )
         if self._buds:
             balls = self._buds.moved(int(step), before, flow)
             wanted |= sources.bricks_under(balls, self.lattice, self.solids)
