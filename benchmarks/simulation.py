@@ -13,6 +13,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -55,19 +56,18 @@ def view() -> View:
     return View(camera, FRAME_SECONDS / 4, [Lamp("SUN", (0, 0, 9), (0.6, 0, -0.8), (1, 1, 1))], sky=(0.1, 0.1, 0.1))
 
 
-def prepare(folder: Path, frames: int, settings: SimulationSettings) -> Simulation:
+def prepare(folder: Path, frames: int, settings: SimulationSettings, meshes: Sequence[SceneMesh] = ()) -> Simulation:
     free(folder)
+    meshes = meshes or [table_top()]
     with preparing(folder, SceneOwner("benchmark")) as job:
         shot, still = (
             job.shot(FRAME_SECONDS, FlameSettings(), ShotSettings()),
-            Instant(np.eye(4)[None], np.ones(1, bool)),
+            Instant(np.tile(np.eye(4), (len(meshes), 1, 1)), np.ones(len(meshes), bool)),
         )
         for writer in job.scenery(FRAME_SECONDS), shot:
             # It appears at frame 1, so that both fires start from still air.
             hidden = writer.add_instant(0, dataclasses.replace(still, present=~still.present))
-            collections.deque(
-                itertools.chain(writer.add_meshes([table_top()]), hidden, writer.add_instant(1, still)), 0
-            )
+            collections.deque(itertools.chain(writer.add_meshes(meshes), hidden, writer.add_instant(1, still)), 0)
         collections.deque(shot.add_view(1, view()), 0)
         return job.commit_simulation(range(1, frames + 1), settings)
 

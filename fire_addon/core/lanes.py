@@ -113,6 +113,7 @@ def _reduction(combine: Emit) -> Callable[[Lanes], float]:
 
 splat = _unary(lambda builder, value: value)  # one number in every lane
 iota = _unary(lambda builder, start: builder.fadd(start, ir.Constant(_VECTOR, [*map(float, range(WIDTH))])))
+backwards = _unary(lambda builder, value: shuffle(builder, value, value, range(WIDTH)[::-1]))
 floor, sqrt, absolute = (_unary(_llvm(name)) for name in ("floor", "sqrt", "fabs"))
 maximum, minimum = _binary(_larger), _binary(_smaller)  # Both give their second argument where the first is NaN.
 total = _reduction(lambda builder, a, b: builder.fadd(a, b))

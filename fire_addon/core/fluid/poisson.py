@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..jit import inline, kernel
-from ..lanes import WIDTH, broadcast, load, splat, store, total
+from ..lanes import WIDTH, backwards, broadcast, load, splat, store, total
 from ..maths import aligned_empty
 from ..slabwise import across_slabs, share_of
 from .domain import GHOSTS, Domain
@@ -85,44 +85,66 @@ def _solve_slabs(
 
     `dots` gets the sum of its values times their solution, which the elimination gives on the way.
     """
-    count, rows, height = values.shape
-    slab, there, back = rows * height, bases[0], bases[1]
-    modes = np.empty(slab, np.float32)
+    (count, rows, height), (_, folds, width, _) = values.shape, bases.shape
+    size = rows * width
+    cells, modes = np.empty(folds * size, np.float32), np.empty(size, np.float32)
     for x in share_of(part, parts, 0, count):
-        _multiply(values, x * slab, rows, height, there, height, 1, height, modes, 0, height)
+        for y in range(rows):
+            for z in range(0, width, WIDTH):
+                at, low = y * width + z, load(values, (x * rows + y) * height + z)
+                high = backwards(load(values, (x * rows + y + 1) * height - WIDTH - z)) if folds > 1 else splat(0)
+                store(cells, (folds - 1) * size + at, low - high)
+                store(cells, at, low + high)
         dot = splat(0)
-        for at in range(0, slab, WIDTH):
-            rest = load(modes, at) - load(modes, at - height) if at >= height else load(modes, at)
-            store(modes, at, rest * load(pivots, x * slab + at))
-            dot += rest * load(modes, at)
+        for fold in range(folds):
+            _multiply(cells, fold * size, rows, width, bases[0, fold], width, 1, width, modes, 0, width)
+            first = (x * folds + fold) * size
+            for at in range(0, size, WIDTH):
+                rest = load(modes, at) - load(modes, at - width) if at >= width else load(modes, at)
+                store(modes, at, rest * load(pivots, first + at))
+                dot += rest * load(modes, at)
+            for at in range(size - width - WIDTH, -1, -WIDTH):
+                store(modes, at, load(modes, at) - load(pivots, first + at) * load(modes, at + width))
+            _multiply(modes, 0, rows, width, bases[1, fold], width, 1, width, cells, fold * size, width)
         dots[x] = total(dot)
-        for at in range(slab - height - WIDTH, -1, -WIDTH):
-            store(modes, at, load(modes, at) - load(pivots, x * slab + at) * load(modes, at + height))
-        _multiply(modes, 0, rows, height, back, height, 1, height, values, x * slab, height)
+        for y in range(rows):
+            for z in range(0, width, WIDTH):
+                even, odd = load(cells, y * width + z), load(cells, size + y * width + z) if folds > 1 else splat(0)
+                if folds > 1:
+                    store(values, (x * rows + y + 1) * height - WIDTH - z, backwards(even - odd))
+                store(values, (x * rows + y) * height + z, even + odd)
+
+
+def _along_z(height: int, floor: bool) -> tuple[np.ndarray, np.ndarray]:
+    """Eigenvalues as (folds, width), and the matrices there and back. Without a floor they fold, as along x."""
+    values, basis = _modes(height, False, floor)
+    folds = 1 if floor or height == WIDTH else 2
+    half, width = height // folds, -(-height // folds // WIDTH) * WIDTH
+    folded, bases = np.zeros((folds, width)), np.zeros((2, folds, width, width), np.float32)
+    for fold in range(folds):
+        folded[fold, :half], bases[1, fold, :half] = values[fold::folds], basis[fold::folds, :width]
+        bases[0, fold, :half, :half] = basis[fold::folds, :half].T
+    return folded, bases
 
 
 class Poisson:
     def __init__(self, domain: Domain) -> None:
         self._domain, (count, rows, height) = domain, domain.shape
-        (along_x, basis_x), (along_z, basis_z) = (
-            _modes(count, domain.wraps, False),
-            _modes(height, False, domain.ground),
-        )
+        (along_x, basis), (along_z, self._bases_z) = _modes(count, domain.wraps, False), _along_z(height, domain.ground)
         folds = not domain.wraps and count >= 2 * WIDTH
-        self._bases_x = _folded(basis_x) if folds else basis_x[None].astype(np.float32)  # It is its own inverse.
-        self._bases_z = np.array([basis_z.T, basis_z], np.float32)
-        self._pivots, self._spectrum = aligned_empty(domain.shape), aligned_empty(domain.shape)
-        diagonal = along_x[:, None] + along_z - 2
+        self._bases_x = _folded(basis) if folds else basis[None].astype(np.float32)  # It is its own inverse.
+        self._spectrum, diagonal = aligned_empty(domain.shape), along_x[:, None, None] + along_z - 2
+        self._pivots = aligned_empty((count, len(along_z), rows, along_z.shape[1]))
         for y in range(rows):
-            self._pivots[:, y] = 1 / (diagonal - self._pivots[:, y - 1] if y else diagonal)
+            self._pivots[:, :, y] = 1 / (diagonal - self._pivots[:, :, y - 1] if y else diagonal)
 
     def solve(self, laplacian: np.ndarray, out: np.ndarray) -> float:
         """`laplacian` is float32 (x, y, z). `out` is a field with ghost layers, which are zero at the open sides.
 
         Returns the sum of the one times the other.
         """
-        dots, height = np.empty(len(laplacian)), laplacian.shape[2]
-        along_x, along_z = _TERM_NANOSECONDS * self._bases_x.shape[1], _TERM_NANOSECONDS * 2 * height
+        dots = np.empty(len(laplacian))
+        along_x, along_z = _TERM_NANOSECONDS * self._bases_x.shape[1], _TERM_NANOSECONDS * 2 * self._bases_z.shape[2]
         across_slabs(_transform_x, laplacian, self._bases_x, self._spectrum, 0, nanoseconds=along_x)
         across_slabs(_solve_slabs, self._spectrum, self._bases_z, self._pivots, dots, nanoseconds=along_z)
         across_slabs(_transform_x, self._spectrum, self._bases_x, out, GHOSTS, nanoseconds=along_x)

@@ -7,7 +7,7 @@ from ..fluid.gas_kernels import fill_ghosts
 from ..fluid.simulate import VolumeFrame
 from ..fluid.upsampling import SCRATCH, Splines, plan_splines, upsample
 from ..jit import inline, lean_kernel
-from ..lanes import WIDTH, Lanes, load, maximum, minimum, sliding, sqrt, store
+from ..lanes import WIDTH, Lanes, any_above, load, maximum, minimum, sliding, sqrt, store
 from ..maths import aligned_empty
 from ..slabwise import share_of, slabwise
 from ..sparse import BRICK, BRICK_VOXELS, Index, Lattice, SparseField, grown, slot_of
@@ -54,6 +54,10 @@ def _light_in_brick(
     for row in range(BRICK * BRICK):
         i, j, at = row >> 3, row & 7, row * WIDTH
         fuel = load(pool, own + at)
+        if not any_above(fuel, 0):
+            for channel in range(len(out)):
+                store(out, channel * out.shape[1] * BRICK_VOXELS + start + at, 0)
+            continue
         along_x = _column(pool, own if i < 7 else right, i + 1, j) - _column(pool, own if i else left, i - 1, j)
         along_y = _column(pool, own if j < 7 else back, i, j + 1) - _column(pool, own if j else front, i, j - 1)
         along_z = _ONE_UP(fuel, load(pool, above + at)) - _ONE_DOWN(load(pool, below + at), fuel)
@@ -64,8 +68,8 @@ def _light_in_brick(
         has_fuel = minimum(fuel * 1e6, 1)  # A solid's voxel has none, and may lie behind its surface.
         for channel in range(len(out)):
             kept = minimum(maximum(lights[channel] * (1 / _FAINTEST_SHEET) - 1, 0), has_fuel)
-            value = lights[channel] * kept * load(bright, channel * BRICK_VOXELS + row * WIDTH)
-            store(out, channel * (out.size // len(out)) + start + row * WIDTH, value)
+            value = lights[channel] * kept * load(bright, channel * BRICK_VOXELS + at)
+            store(out, channel * out.shape[1] * BRICK_VOXELS + start + at, value)
 
 
 @lean_kernel

@@ -52,7 +52,7 @@ def simulate_scene(
 
     frames, lead = range(start, plan.frames.stop), spare_lanes()
     surveyed = ahead((gases.survey(frame, keeps_state(frame)) for frame in frames), lead)
-    risen = ahead(map(gases.rise, ahead(map(gases.burn, surveyed), 2 * lead)), 2 - lead)
+    risen = ahead(map(gases.rise, ahead(map(gases.burn, surveyed), 2 * lead)), 1)
     burnt = ahead(map(lambda gas: (gas, fine.burn(gas)), risen), lead)  # noqa: C417  A generator would keep its last.
     smoked = ahead(itertools.starmap(lambda gas, fuel: (gas, fuel, fine.smoke(gas, fuel)), burnt), lead)
     fires = mapped(lambda fields: finished(*fields), smoked, spare_lanes(_MOST_LANES))
