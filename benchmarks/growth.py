@@ -24,6 +24,7 @@ class Case(NamedTuple):
     meshes: Sequence[SceneMesh]
     frames: int = STEADY
     cell: float = 0.04
+    smoke_height: float = SimulationSettings().smoke_height
 
 
 def blocks(count: int, size: float, pitch: float) -> list[SceneMesh]:
@@ -37,7 +38,8 @@ def blocks(count: int, size: float, pitch: float) -> list[SceneMesh]:
 
 
 CASES = {
-    "frames": (Case([table_top()]), Case([table_top()], 10 * STEADY)),
+    # With little smoke, since a tall plume takes 200 frames to fill.
+    "frames": (Case([table_top()], smoke_height=1), Case([table_top()], 10 * STEADY, smoke_height=1)),
     "voxels": (Case([table_top()]), Case([table_top()], cell=0.04 / 10 ** (1 / 3))),
     "objects": (Case(blocks(20, 0.2, 0.2), 24), Case(blocks(200, 0.06, 0.06), 24)),  # of about the same fire
     "separate fires": (Case(blocks(6, 0.2, 4), 24), Case(blocks(60, 0.2, 4), 24)),
@@ -53,7 +55,7 @@ def main() -> None:
         code = unpacked(arguments.commit, Path(temporary)) if arguments.commit else ROOT
 
         def run(case: Case) -> np.ndarray:
-            settings = SimulationSettings(cell_size=case.cell, voxel_size=case.cell / 4)
+            settings = SimulationSettings(cell_size=case.cell, voxel_size=case.cell / 4, smoke_height=case.smoke_height)
             folder = prepare(Path(temporary, "fire"), case.frames, settings, case.meshes).folder
             return np.array(command("simulate", folder, "--no-pictures", code=code))
 

@@ -1,7 +1,6 @@
 import dataclasses
 import os
 
-import numba
 import numpy as np
 import pytest
 
@@ -12,6 +11,7 @@ from fire_addon.errors import InputError
 from fire_addon.settings.flames import SHOWCASE, FlameSettings, check
 from support.flames import SOLVER_PRESETS, lights, pictures, premultiplied, preset
 from support.settings import random_values
+from support.threads import use_threads
 
 
 @pytest.mark.parametrize("name", SHOWCASE)
@@ -72,11 +72,11 @@ def test_stylised_loops_with_sparks_repeat_exactly(name):
 @pytest.mark.parametrize("name", ["smoke", "classic"])
 def test_frames_depend_on_the_seed_and_not_on_the_thread_count(name, monkeypatch):
     def with_threads(count, **changes):
-        monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", count)
+        use_threads(monkeypatch, count)
         return np.array([light.heat for light in lights(preset(name, frames=3, **changes))])
 
     alone = with_threads(1)
-    assert np.array_equal(alone, with_threads(3)) and not np.array_equal(alone, with_threads(2, seed=1))
+    assert np.array_equal(alone, with_threads(13)) and not np.array_equal(alone, with_threads(2, seed=1))
 
 
 @pytest.mark.parametrize("name", SOLVER_PRESETS)

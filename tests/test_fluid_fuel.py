@@ -6,14 +6,16 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.ndimage import convolve1d
 from scipy.spatial.transform import Rotation
 
+from fire_addon.core.fluid import diffusion
 from fire_addon.core.fluid.inputs import Obstacle, Wind
 from fire_addon.core.fluid.meshes import closed_faces, first_hit
 from fire_addon.core.fluid.physics import Decay, GasModel, Physics
 from fire_addon.core.fluid.simulate import simulate
 from fire_addon.core.fluid.solids import solid_mask
-from fire_addon.core.sparse import SparseField
+from fire_addon.core.sparse import Lattice, SparseField
 from support.fluid import SMOKY, amount, box, burner, clock, domain, few, quad, sphere, voxels
 from support.places import shared
 
@@ -186,3 +188,15 @@ def test_a_sparse_field_gives_back_what_it_was_made_of(seed):
     values = (random.random((24, 24, 24)) * (random.random((24, 24, 24)) < 0.002)).astype(np.float32)
     field = SparseField.from_dense(lattice, values)
     assert np.array_equal(field.dense(), values) and field.values().any((1, 2, 3)).all()
+
+
+@pytest.mark.parametrize("variance", [0.3, 0.6, 1.2, 3])
+def test_diffusion_is_one_blur_across_bricks(variance):
+    lattice, dense = Lattice((0, 0, 0), 1, (3, 3, 3)), np.zeros((24, 24, 24), np.float32)
+    dense[7:16, 8:17, 6:18] = np.random.default_rng(0).random((9, 9, 12))
+    field = SparseField.allocate(lattice, np.ones(lattice.bricks, bool))
+    field.pool[1:] = (given := SparseField.from_dense(lattice, dense)).pool[given.table.ravel()]
+    for axis in range(3):
+        dense = convolve1d(dense, diffusion._taps(variance), axis, mode="constant")
+    found = diffusion.diffused(field, SparseField.empty(lattice), variance).dense()
+    assert np.allclose(found, np.maximum(dense - diffusion._TRACE, 0), atol=1e-6)

@@ -9,19 +9,21 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from fire_addon.core.fluid.domain import Domain, interior
-from fire_addon.core.fluid.inputs import Obstacle, Wind
+from fire_addon.core.fluid.inputs import Obstacle, Wind, new_parcels
 from fire_addon.core.fluid.physics import GasModel
 from fire_addon.core.fluid.poisson import Poisson
+from fire_addon.core.fluid.walls import Walls
 from support.fluid import HOT, box, burner, domain, faces, few, gas_in, outflow, quad, sphere
 
 STILL = GasModel(edge_drag=0, tolerance=1e-5)
 
 
-@given(st.integers(8, 21), st.integers(8, 21), st.sampled_from([8, 24]), st.booleans(), st.booleans())
+@given(st.integers(8, 21), st.integers(8, 21), st.sampled_from([8, 16, 24]), st.booleans(), st.booleans())
 def test_the_direct_solve_satisfies_poissons_equation(x, y, z, ground, wraps):
     cells = Domain((0, 0, 0), (16 if wraps else x, y, z), 1, ground=ground, wraps=wraps)
     wanted = np.random.default_rng(0).normal(size=cells.shape).astype(np.float32)
-    Poisson(cells).solve(wanted, pressure := cells.field())
+    product = Poisson(cells).solve(wanted, pressure := cells.field())
+    assert product == pytest.approx((interior(pressure) * wanted).sum(), rel=1e-4)
     around = sum(np.roll(pressure, step, axis) for step in (1, -1) for axis in range(3))
     assert np.allclose(interior(around - 6 * pressure), wanted, atol=1e-3)
 
@@ -52,6 +54,15 @@ def test_among_any_obstacles_the_divergence_is_within_the_tolerance(seed):
         gas.step(step)
         assert abs(outflow(gas)).max() < 1.05 * HOT.tolerance
     assert gas.projection.iterations > 0 and faces(gas)[2].max() > 1
+
+
+def test_an_obstacle_that_comes_later_finds_nothing_left_of_the_open_solve():
+    gas = gas_in(cells := domain(), forces=[gusts], emitters=[burner()])
+    gas.step(0)
+    sheet = quad((0, 0, 0.61), (0.2, 0, 0), (0, 0.2, 0))
+    gas.walls = Walls(cells, sheet, np.zeros_like(sheet), np.zeros(len(sheet), bool))
+    gas.advance([], new_parcels(0), gas.wind)
+    assert abs(outflow(gas)).max() < 1.05 * HOT.tolerance
 
 
 def test_flow_round_a_sphere_is_the_potential_flow():

@@ -7,7 +7,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fire_addon.core import threads
 from fire_addon.core.scene_fire import model
 from fire_addon.core.scene_fire.boxes import BLOCK, Margins, refit
 from fire_addon.core.scene_fire.cell_kernels import as_leaves, blurred
@@ -18,6 +17,7 @@ from fire_addon.core.scene_fire.simulate import simulate_scene
 from fire_addon.errors import InputError
 from fire_addon.settings.simulation import MOST_FRAMES, SimulationSettings
 from support.sceneries import box, burning, floor, scenery_of, simulated, solid, voxels
+from support.threads import use_threads
 
 SETTINGS = {"cell_size": 0.04, "voxel_size": 0.01, "smoke_height": 1.5}
 
@@ -26,9 +26,9 @@ def block(size=0.25, x=0, **material):
     return burning(box((x, 0, size / 2), (size, size, size), 3), **material)
 
 
-def busy():
+def busy(*more):
     """Two materials, a moving obstacle and a changing wind."""
-    meshes = [solid(box((0, 0, 0.6), (0.2, 0.2, 0.05))), block(), block(0.15, 0.5, smoke=1), floor()]
+    meshes = [solid(box((0, 0, 0.6), (0.2, 0.2, 0.05))), block(), block(0.15, 0.5, smoke=1), floor(), *more]
     return scenery_of(
         meshes,
         lambda index, frame: (0.3 * np.sin(frame / 4) * (index == 0), 0, 0),
@@ -44,18 +44,20 @@ def assert_same(frames, others):
             assert np.array_equal(grid.leaves, again.leaves) and np.array_equal(grid.values, again.values), grid.name
 
 
-def test_a_resumed_simulation_is_exactly_the_one_that_never_stopped():
+def test_a_resumed_simulation_is_exactly_the_one_that_never_stopped(monkeypatch):
     plan = plan_fire(scenery := busy(), range(1, 10), SimulationSettings(**SETTINGS))
-    whole = list(simulate_scene(scenery, plan, state_every=4))
+    with monkeypatch.context() as patch:
+        patch.setattr("numba.config.NUMBA_NUM_THREADS", 12)  # Its stages are then at different frames.
+        whole = list(simulate_scene(scenery, plan, state_every=4))
     assert [frame.frame for frame in whole if frame.state] == [4, 8]
     assert_same(list(simulate_scene(scenery, plan, whole[3].state)), whole[4:])
 
 
 def test_the_number_of_threads_changes_nothing(monkeypatch):
     runs = []
-    for count in 1, 6:
-        monkeypatch.setattr(threads, "thread_count", lambda count=count: count)
-        runs.append(simulated(busy(), range(1, 3), **SETTINGS))
+    for count in 1, 13:
+        use_threads(monkeypatch, count)
+        runs.append(simulated(busy(block(0.1, 5)), range(1, 3), **SETTINGS))
     assert_same(*runs)
 
 

@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
 import time
 
 import numpy as np
@@ -23,6 +24,7 @@ from fire_addon.files.simulation.folder import newest, shown
 from fire_addon.settings.export import ExportSettings
 from fire_addon.settings.folders import user_folder
 from fire_addon.worker.client import Worker
+from fire_addon.worker.jobs import shot as shot_job
 from fire_addon.worker.requests import ExportBake, RenderFlames, SimulateFlames
 from support.places import ROOT
 from support.simulation_folders import contents, prepare, prepare_shot
@@ -100,6 +102,22 @@ def test_a_cancelled_simulation_resumes_from_its_checkpoint_to_the_same_files(wh
     prepare(tmp_path, FRAMES)
     assert simulated(run(SimulateFlames(tmp_path))) == list(range(12, 17))
     assert results(tmp_path) == results(whole) and before.items() < written_at(tmp_path, "volume/*").items()
+
+
+def test_many_cores_draw_frames_at_once_and_a_cancel_still_loses_none(whole, tmp_path, monkeypatch):
+    monkeypatch.setattr("numba.config.NUMBA_NUM_THREADS", 12)
+    meeting, make_pictures = threading.Barrier(2, timeout=60), shot_job.make_pictures
+
+    def together(simulation, shot, frame):
+        if frame in (9, 10):
+            meeting.wait()
+        make_pictures(simulation, shot, frame)
+
+    monkeypatch.setattr("fire_addon.worker.jobs.simulation.make_pictures", together)
+    prepare(tmp_path, FRAMES)
+    run(SimulateFlames(tmp_path), stop_at="Simulating frame 15")
+    assert shown(tmp_path).record.finished == range(9, 15)
+    assert simulated(run(SimulateFlames(tmp_path))) == [15, 16] and results(tmp_path) == results(whole)
 
 
 def test_a_damaged_checkpoint_gives_way_to_the_one_before(whole, tmp_path):

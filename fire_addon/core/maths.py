@@ -1,5 +1,6 @@
 """Small formulas that several solvers share."""
 
+import ctypes
 import dataclasses
 import math
 
@@ -47,6 +48,6 @@ def vector(values: ArrayLike) -> Vector:
 
 def aligned_empty(shape: tuple[int, ...], first: int = 0) -> np.ndarray:
     """float32 whose element number `first` starts a cache line, so that no vector load straddles two."""
-    spare = empty_bytes(4 * (math.prod(shape) + 32)).view(np.float32)
-    start = (-spare.ctypes.data // 4 - first) % 16
-    return spare[start : start + math.prod(shape)].reshape(shape)
+    spare = empty_bytes(4 * (math.prod(shape) + 32))
+    start = (-ctypes.addressof(ctypes.c_char.from_buffer(spare.data)) - 4 * first) % 64  # `spare.ctypes` is slow.
+    return spare[start : start + 4 * math.prod(shape)].view(np.float32).reshape(shape)

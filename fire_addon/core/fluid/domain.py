@@ -1,6 +1,7 @@
 """Where and when a simulation runs: a box of coarse cells with finer voxels in it, and a clock."""
 
 import dataclasses
+import functools
 import math
 
 import numpy as np
@@ -43,7 +44,7 @@ class Domain:
         corner = vector([*(bounds.centre[:2] - 0.5 * cell * np.array([x, y])), bounds.low[2]])
         return cls(corner, (x, y, -(-z // WIDTH) * WIDTH), float(cell), ground=ground, wraps=wraps)
 
-    @property
+    @functools.cached_property
     def bounds(self) -> Bounds:
         return Bounds(self.corner, vector(np.add(self.corner, np.multiply(self.shape, self.cell))))
 

@@ -142,6 +142,9 @@ class AirBox:
         updraught[x, y, z] = np.minimum(room * (2 - is_wide), 1) * self._slip
         airing[x, y, z] = 1 - is_wide * (1 - room * room) * np.float32(1 - _UNDER_CEILING)
 
+    def nearby(self, sources: Sources) -> Sources:
+        return sources.near(self.domain.bounds, 2 * self.level.cell)
+
     def cells_of(self, sources: Sources) -> tuple[np.ndarray, np.ndarray]:
         """Which of them lie in the box, and the flat indices of those ones' cells in a field."""
         cells = np.floor(self.level.cells(sources.places) + _LIFT * sources.normals).astype(np.int64)
@@ -212,12 +215,15 @@ class Air:
         peaks = [
             (kernels.reduced(item.carried[0], BLOCK, True), np.floor_divide(item.box.low, BLOCK)) for item in self.boxes
         ]
+        is_hopeless = None
         while True:
             held = [np.argwhere(peak > least) + corner for peak, corner in peaks]
             boxes = refit(list(old), np.concatenate([needed, *held]), self.level.margins)
             if sum(box.cells for box in boxes) <= self._most_cells or not any(map(len, held)):
                 break
-            least *= 1.25
+            if is_hopeless is None:  # Many fires need too much for their flames alone.
+                is_hopeless = sum(box.cells for box in refit(list(old), needed, self.level.margins)) > self._most_cells
+            least *= math.inf if is_hopeless else 1.25
         earlier = [(item.box, item.arrays()) for item in self.boxes]
         self.boxes, old = [], {box: old[box] for box in boxes if box in old}  # The new ones reuse the others' memory.
         self.boxes = each(lambda box: old.get(box) or self._made(box, frame - 1, earlier), boxes)

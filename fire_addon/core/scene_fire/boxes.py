@@ -31,19 +31,26 @@ class Box:
 
     @property
     def shape(self) -> Index:
-        return _index(np.subtract(self.high, self.low))
+        (x0, y0, z0), (x1, y1, z1) = self.low, self.high
+        return x1 - x0, y1 - y0, z1 - z0
 
     @property
     def cells(self) -> int:
         return math.prod(self.shape)
 
     def overlap(self, other: "Box") -> "Box | None":
-        low, high = np.maximum(self.low, other.low), np.minimum(self.high, other.high)
-        return Box.of(low, high) if (low < high).all() else None
+        """Without numpy, since every pair of boxes is asked."""
+        (x0, y0, z0), (x1, y1, z1), (a0, b0, c0), (a1, b1, c1) = self.low, self.high, other.low, other.high
+        if x0 >= a1 or a0 >= x1 or y0 >= b1 or b0 >= y1 or z0 >= c1 or c0 >= z1:
+            return None
+        return Box((max(x0, a0), max(y0, b0), max(z0, c0)), (min(x1, a1), min(y1, b1), min(z1, c1)))
 
     def holds(self, cells: np.ndarray) -> np.ndarray:
         """For each of (count, 3)."""
-        return np.asarray(((cells >= self.low) & (cells < self.high)).all(1))
+        x, y, z = (
+            (along >= low) & (along < high) for along, low, high in zip(cells.T, self.low, self.high, strict=True)
+        )
+        return np.asarray(x & y & z)
 
     def within(self, other: "Box") -> tuple[EllipsisType, slice, slice, slice]:
         """Where it lies in an array whose last axes are the other's cells."""
@@ -51,7 +58,8 @@ class Box:
         return ..., x, y, z
 
     def coarser(self, factor: int) -> "Box":
-        return Box.of(np.floor_divide(self.low, factor), -np.floor_divide(np.negative(self.high), factor))
+        (x0, y0, z0), (x1, y1, z1) = self.low, self.high
+        return Box((x0 // factor, y0 // factor, z0 // factor), (-(-x1 // factor), -(-y1 // factor), -(-z1 // factor)))
 
 
 @dataclasses.dataclass(frozen=True)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...settings.materials import NEVER
 from ..fluid.meshes import closed_faces
-from ..maths import smoothstep
+from ..maths import Bounds, smoothstep
 from .clock import GasClock
 from .heat_release import Course, course_of, is_alight, strength_at
 from .model import KEY_HEIGHT, KEY_SIZE, MeshBurn, SceneMesh, Scenery
@@ -44,6 +44,14 @@ class Sources(NamedTuple):
 
     def only(self, chosen: np.ndarray) -> "Sources":
         return Sources(*(column[chosen] for column in self))
+
+    def near(self, bounds: Bounds, reach: float) -> "Sources":
+        """Each box would otherwise work through the points of all the others, in each of its steps."""
+        chosen = np.arange(len(self.places))
+        for axis, (low, high) in enumerate(zip(bounds.low, bounds.high, strict=True)):
+            along = self.places[chosen, axis] if axis else self.places[:, 0]
+            chosen = chosen[(along > low - reach) & (along < high + reach)]
+        return self if len(chosen) == len(self.places) else self.only(chosen)
 
 
 def joined(parts: Sequence[Sources]) -> Sources:

@@ -69,6 +69,7 @@ class FineBox(Tracer):
             self.place_solids(solid_mask(self.lattice, now, np.zeros(len(now), bool)))
 
     def splat(self, points: Sources) -> SparseField:
+        points = points.near(self.domain.bounds, self.level.cell)
         points = points.only(
             self.box.holds(self.level.cells(points.places) + 0.5 * points.normals) & (points.richness > 0.05)
         )

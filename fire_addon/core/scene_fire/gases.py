@@ -180,8 +180,9 @@ class Gases:
             haste *= hastes[1 + min(self._burns)]
 
     def _burn(self, air: AirBox, gas: GasFrame, hastes: np.ndarray) -> FlameBox:
-        crowding, steady, flows, life = _crowding(air), air.supply(gas.still), [], self._plan.life
-        for step, sources in enumerate(gas.moving):
+        still, *moving = (air.nearby(sources) for sources in (gas.still, *gas.moving))
+        crowding, steady, flows, life = _crowding(air), air.supply(still), [], self._plan.life
+        for step, sources in enumerate(moving):
             air.place(gas.solids, step)
             supplies = [steady, air.supply(sources)]
             across_slabs(kernels.find_haste, air.carried[0], haste := copied(crowding), self._haste)
@@ -190,7 +191,7 @@ class Gases:
             flows.append(air.step(step, [flames, *supplies], haste))
             if self._owners:
                 self._owners.carry(air.box, flows[-1], gas.speed)
-                for given in gas.still, sources:
+                for given in still, sources:
                     cells = air.level.cells(given.places) + given.normals
                     self._owners.stamp(air.box, cells, self._owner_of[given.meshes])
             for supply in supplies:
@@ -221,7 +222,7 @@ class Gases:
         return Supply(supply.cells, supply.amounts, supply.richness, **rates)
 
     def _rise(self, air: AirBox, gas: GasFrame, sources: Sources, origins: np.ndarray) -> PlumeBox:
-        burning, flows, driven = air.domain.field(), [], []
+        burning, sources, flows, driven = air.domain.field(), air.nearby(sources), [], []
         for box, fuel, mean in gas.drivers:
             if air.box.overlap(box) == box:
                 interior(burning)[box.within(air.box)] = fuel

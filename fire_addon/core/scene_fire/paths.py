@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import operator
 import zlib
 from collections.abc import Hashable, Sequence
 
@@ -10,7 +11,7 @@ import numpy as np
 from ...errors import InputError
 from ..falling.playback import HANDOVER
 from ..jit import kernel
-from ..maths import Bounds
+from ..maths import Bounds, Vector, vector
 from .model import Instant, Scenery
 from .placing import holed_at, standing_triangles, world_positions
 
@@ -22,8 +23,8 @@ class MeshPath:
     index: int
     triangles: np.ndarray  # those that stand
     keys: Sequence[np.ndarray]  # (vertices, 3): once if it is still; else at two frames before and at two from the end
-    low: np.ndarray
-    high: np.ndarray
+    low: Vector
+    high: Vector
     stamp: Hashable  # equal for as long as it is unchanged
 
     @property
@@ -39,7 +40,7 @@ class MeshPath:
         return np.asarray(sum(0.5 * weight * key[vertices] for weight, key in zip(weights, self.keys, strict=True)))
 
     def meets(self, bounds: Bounds) -> bool:
-        return bool((self.low < bounds.high).all() and (self.high > bounds.low).all())
+        return all(map(operator.lt, self.low, bounds.high)) and all(map(operator.gt, self.high, bounds.low))
 
 
 def _checksum(values: np.ndarray | None) -> int:
@@ -111,8 +112,8 @@ class Paths:
                 2 * start - keys[0] if earlier is None else earlier, start,
                 keys[0], 2 * keys[0] - start if later is None else later,
             ]  # fmt: skip
-        low = np.min([key.min(0, initial=np.inf) for key in keys], 0)
-        high = np.max([key.max(0, initial=-np.inf) for key in keys], 0)
+        low = vector(np.min([key.min(0, initial=np.inf) for key in keys], 0))
+        high = vector(np.max([key.max(0, initial=-np.inf) for key in keys], 0))
         return MeshPath(index, standing_triangles(mesh, index, instants[2], bent, fallen), keys, low, high, stamp)
 
 
