@@ -34,7 +34,7 @@ class Work(NamedTuple):
     floats: float  # read and written
 
 
-def _count(values: np.ndarray) -> int:
+def _count(values: np.ndarray | np.bool_) -> int:
     return int(np.count_nonzero(values))
 
 
