@@ -27,17 +27,19 @@ _FRAMES = 64, 24, 24
 _WAKINGS = 2000
 
 
-def _run(job: str, frames: int, folder: Path) -> None:
-    from fire_addon.cli.main import main as command
-
+def _prepared(job: str, frames: int, folder: Path) -> list[str]:
     from .simulation import FINAL, prepare
 
     if job == "bake":
-        arguments = ["bake", "campfire", "--size", "512", "--frames", str(frames), "--out", str(folder / "bake")]
-    else:
-        arguments = ["simulate", str(prepare(folder / "fire", frames, FINAL).folder)]
-    if command(arguments + ["--no-pictures"] * (job == "simulation")):
-        raise SystemExit(f"The {job} failed")
+        return ["bake", "campfire", "--size", "512", "--frames", str(frames), "--out", str(folder / "bake")]
+    return ["simulate", str(prepare(folder / "fire", frames, FINAL).folder)] + ["--no-pictures"] * (job == "simulation")
+
+
+def _run(arguments: list[str]) -> None:
+    from fire_addon.cli.main import main as command
+
+    if command(arguments):
+        raise SystemExit(f"Failed: {' '.join(arguments)}")
 
 
 def _waking() -> float:
@@ -62,19 +64,19 @@ def _measure(job: str, folder: Path, waking: float) -> dict[str, float]:
     vars(os)["cpu_count"] = lambda: int(os.environ["NUMBA_NUM_THREADS"])
     if waking:
         critical_path.install(waking)
-    _run(job, 2, folder)
+    _run(_prepared(job, 2, folder))
     first = time.process_time()
-    _run(job, 2, folder)
+    _run(_prepared(job, 2, folder))
     start_up = first - (time.process_time() - first)  # what a short job takes only the first time
-    frames = _FRAMES[JOBS.index(job)]
+    whole = _prepared(job, _FRAMES[JOBS.index(job)], folder)
     if not waking:
         from .gil import sampled
 
         with sampled() as counts:
-            _run(job, frames, folder)
+            _run(whole)
         return {"gil": counts[1] / counts.sum(), "waking": _waking()}
     start, clocks = time.thread_time(), critical_path.CLOCKS.tick()
-    _run(job, frames, folder)
+    _run(whole)
     serial, shared = critical_path.CLOCKS.tick() - clocks
     return {"start_up": start_up, "work": time.thread_time() - start, "serial": serial, "shared": shared}
 

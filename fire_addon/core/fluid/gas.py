@@ -98,7 +98,8 @@ class Gas:
             out[:] = np.exp(-self.seconds * (self.model.drag + self.model.edge_drag * (1 - math.prod(along))))
 
         slabwise(plan, interior(keep := self.domain.field(1)), *inside, nanoseconds=3)
-        interior(keep)[..., 0] *= math.exp(-self.seconds * self.model.floor_drag * self.domain.ground)
+        if self.domain.ground:
+            interior(keep)[..., 0] *= math.exp(-self.seconds * self.model.floor_drag)
         self.fill_ghosts(keep)
         return keep
 

@@ -5,7 +5,7 @@ import numpy as np
 from ..jit import inline, kernel
 from ..lanes import WIDTH, backwards, broadcast, load, splat, store, total
 from ..maths import aligned_empty
-from ..slabwise import across_slabs, share_of
+from ..slabwise import across_slabs, assign, share_of
 from .domain import GHOSTS, Domain
 
 _TERM_NANOSECONDS = 0.03
@@ -135,6 +135,7 @@ class Poisson:
         self._bases_x = _folded(basis) if folds else basis[None].astype(np.float32)  # It is its own inverse.
         self._spectrum, diagonal = aligned_empty(domain.shape), along_x[:, None, None] + along_z - 2
         self._pivots = aligned_empty((count, len(along_z), rows, along_z.shape[1]))
+        assign(self._pivots.reshape(count, rows, -1), 0)  # Threads share the wait for fresh pages.
         for y in range(rows):
             self._pivots[:, :, y] = 1 / (diagonal - self._pivots[:, :, y - 1] if y else diagonal)
 

@@ -1,12 +1,12 @@
 """Obstacles as the gas sees them: a face is shut wherever a triangle lies between two cells' centres."""
 
-import math
-
 import numpy as np
 
 from ..jit import inline, kernel
 from ..lanes import WIDTH, any_above, if_above, iota, load, maximum, minimum, splat
-from ..slabwise import across_slabs, slabwise
+from ..maths import aligned_empty
+from ..recycling import empty_bytes
+from ..slabwise import across_slabs, assign, slabwise
 from ..sparse import Index, grown
 from .domain import GHOSTS, Domain, interior
 from .gas_kernels import HEAT, column, my_slabs, strides
@@ -46,7 +46,7 @@ class Walls:
         if domain.wraps:
             self.is_open[0, GHOSTS] = self.is_open[0, -GHOSTS] = self.is_open[0, GHOSTS] * self.is_open[0, -GHOSTS]
             velocity[0, -GHOSTS] = velocity[0, GHOSTS]
-        is_shut = np.empty(self.is_open.shape, bool)
+        is_shut = empty_bytes(self.is_open.size).view(bool).reshape(self.is_open.shape)
         slabwise(lambda out, is_open: np.equal(is_open, 0, out=out), is_shut, self.is_open)
         self._shut = np.flatnonzero(is_shut)
         self._velocity, self._wraps = velocity.ravel()[self._shut], domain.wraps
@@ -108,7 +108,8 @@ def _sealed_rooms(is_open: np.ndarray, is_shut: np.ndarray, shape: Index, wraps:
     roofs = is_shut[2, GHOSTS:-GHOSTS, GHOSTS:-GHOSTS, GHOSTS + 1 : GHOSTS + 1 + shape[2]]
     x, y = np.nonzero(roofs.any(2))
     which, z = np.nonzero(np.arange(shape[2]) < shape[2] - roofs[x, y, ::-1].argmax(1)[:, None])
-    covered, roots = (x * shape[1] + y)[which] * shape[2] + z + 1, np.zeros(math.prod(shape) + 1, np.int64)
+    covered = (x * shape[1] + y)[which] * shape[2] + z + 1
+    roots = assign(aligned_empty((shape[0] + 1, *shape[1:])).view(np.int32), 0).ravel()
     _find_rooms(is_open, covered, shape, wraps, roots)
     sealed = covered[roots[covered] > 0]
     return sealed - 1, np.unique(roots[sealed], return_inverse=True)[1]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 MOST_PLUME_CELLS = 600_000
 # Measured. Processor seconds for a cell in a substep, for a voxel in a step, and to store a voxel.
-_CELL_SECONDS, _VOXEL_SECONDS, _STORING_SECONDS = 2e-7, 4e-8, 1.5e-8
+_CELL_SECONDS, _VOXEL_SECONDS, _STORING_SECONDS = 1.2e-7, 2e-8, 1e-8
 _FLAME_BYTES, _SMOKE_BYTES, _CELL_BYTES = 1.6, 1.2, 1.0
 _PLUME_VOLUME, _SMOKY_SHARE = 14.0, 0.08  # cubic flame heights for each that smoke rises; and of that, which holds any
 
