@@ -208,3 +208,17 @@ def load_bytes(typing: object, array: types.Array, index: types.Type) -> Instruc
         return builder.sitofp(builder.load(address, align=1), _VECTOR)
 
     return (LANES(array, index), generate) if (array.dtype, array.layout) == (types.int8, "C") else None
+
+
+@instruction
+def prefetch(typing: object, array: types.Type, index: types.Type) -> Instruction:
+    """Ask for an element's line of the cache, without waiting for it."""
+
+    def generate(context: BaseContext, builder: ir.IRBuilder, call: Signature, values: Sequence[ir.Value]) -> None:
+        address = builder.bitcast(_element(context, builder, call, values), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
+        for_reading, into_the_nearest_cache, as_data = _INT(0), _INT(3), _INT(1)
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, for_reading, into_the_nearest_cache, as_data])
+
+    return (types.void(array, index), generate) if is_floats(array) else None

@@ -8,7 +8,7 @@ import numpy as np
 
 from .cubic import WINDOW
 from .jit import inline, subroutine
-from .lanes import WIDTH, load, store
+from .lanes import WIDTH, load, prefetch, store
 from .maths import Bounds, Vector, aligned_empty
 
 BRICK = WIDTH  # voxels a side; a column along z is one vector
@@ -133,6 +133,14 @@ def slot_of(table: np.ndarray, x: int, y: int, z: int, wraps: bool) -> int:
     if 0 <= x < table.shape[0] and 0 <= y < table.shape[1] and 0 <= z < table.shape[2]:
         return int(table[np.uint32(x), np.uint32(y), np.uint32(z)])
     return 0
+
+
+@inline
+def prefetch_slabs(table: np.ndarray, pool: np.ndarray, x: int, y: int, z: int, first: int, end: int) -> None:
+    """Some of a brick's slabs along x, which will be read soon. The processor cannot guess where they lie."""
+    start = slot_of(table, x, y, z, False) * BRICK_VOXELS
+    for at in range(start + first * BRICK * BRICK, start + end * BRICK * BRICK, 2 * WIDTH):
+        prefetch(pool, at)
 
 
 @inline

@@ -1,5 +1,6 @@
 """The pictures of a bake: the sequence, the sheet and the preview."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -33,7 +34,7 @@ def write_pictures(folder: Path, frames: Iterable[np.ndarray], layout: Layout, f
         sheet_writer(folder / SHEET, layout) as add_cell,
         (folder / PREVIEW).open("wb") as preview_file,
         WriteQueue(1, waiting) as for_preview,
-        WriteQueue(2, waiting) as for_frames,
+        WriteQueue(max(2, (os.cpu_count() or 1) // 4), waiting) as for_frames,
     ):
         preview = PreviewWriter(preview_file, layout.frames, fps)
         for index, pixels in enumerate(frames):

@@ -7,9 +7,9 @@ import numpy as np
 from ..jit import inline, lean_kernel, subroutine
 from ..lanes import WIDTH, broadcast, load, maximum, sliding, splat, store
 from ..maths import aligned_empty
-from ..sparse import BRICK, BRICK_VOXELS, Bricks, Index, SparseField, holds_any, slot_of
+from ..sparse import BRICK, BRICK_VOXELS, Bricks, Index, SparseField, holds_any, prefetch_slabs, slot_of
 from ..threads import across_threads
-from .occupancy import content_within, find_extents
+from .occupancy import content_within, find_extents, without_empty
 from .tracers import arrays_of
 
 _MOST_REACH = 4  # voxels
@@ -106,6 +106,10 @@ def _diffuse(
             for at in range(0, BRICK_VOXELS, WIDTH):
                 store(out, (index + 1) * BRICK_VOXELS + at, 0)
             continue
+        i, j, k = x >> 3, (y >> 3) + 1, (z >> 3) + 2  # where the next brick's neighbours are new
+        prefetch_slabs(field.table, field.pool, i - 1, j, k, BRICK - 2, BRICK)
+        prefetch_slabs(field.table, field.pool, i, j, k, 0, BRICK)
+        prefetch_slabs(field.table, field.pool, i + 1, j, k, 0, 2)
         is_hemmed = len(wide) > len(narrow) and holds_any(
             solids.table, (x - 1, y - 1, z - 1), (x + 9, y + 9, z + 9), False
         )
@@ -128,8 +132,10 @@ def _new_scratch() -> tuple[np.ndarray, ...]:
 def diffused(field: SparseField, solids: SparseField, variance: float) -> SparseField:
     """`variance` is in square voxels, along each axis. Solids take up what reaches them."""
     result = SparseField.allocate(field.lattice, field.table > 0)
+    extents = find_extents(field.pool)
+    given = Bricks(without_empty(field.table.copy(), extents), field.pool)
     across_threads(
-        _diffuse, field.live(), arrays_of(field), find_extents(field.pool), arrays_of(solids), _taps(variance),
+        _diffuse, field.live(), given, extents, arrays_of(solids), _taps(variance),
         _taps(min(variance, 0.5)), result.pool, parts_each=3, seconds=2e-6 * len(field.pool), scratch=_new_scratch,
     )  # fmt: skip
     return result

@@ -40,6 +40,13 @@ def find_extents(pool: np.ndarray) -> np.ndarray:
     return extents
 
 
+def without_empty(table: np.ndarray, extents: np.ndarray) -> np.ndarray:
+    """Take the bricks that hold nothing out of the table, in place."""
+    live = np.flatnonzero(table != 0)
+    table.flat[live[extents[table.flat[live], 1, 0] == 0]] = 0
+    return table
+
+
 @subroutine
 def content_within(table: np.ndarray, extents: np.ndarray, low: Index, high: Index, wraps: bool) -> tuple[Index, Index]:
     """The box around what the voxels from `low` up to `high` hold. If nothing, its low end is not below its high."""

@@ -17,7 +17,7 @@ from .eddies import Eddies
 from .gas import Flow
 from .inputs import FUEL, SOOT, Emitter
 from .meshes import Surfaces
-from .occupancy import find_bricks, find_extents
+from .occupancy import find_bricks, find_extents, without_empty
 from .physics import Decay, EddyModel, Physics, SootModel
 from .solids import solid_mask
 from .tearing import Patches
@@ -142,8 +142,7 @@ class Tracer:
     def hold(self, field: SparseField) -> SparseField:
         """End a step with this field, less its empty bricks."""
         self.field, self._extents = field, find_extents(field.pool)
-        live = np.flatnonzero(field.table != 0)
-        field.table.flat[live[self._extents[field.table.flat[live], 1, 0] == 0]] = 0
+        without_empty(field.table, self._extents)
         return field
 
 
