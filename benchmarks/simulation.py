@@ -1,7 +1,7 @@
 """A burning table top, with 16 mm cells and 4 mm voxels: python -m benchmarks.simulation [--blender PATH]
 
 Every time is the processor time of a whole command, files included, with kernels cached. With a Blender, Mantaflow
-simulates the same frames, which takes half an hour.
+simulates the same frames, which takes half an hour. --against COMMIT compares Final with an earlier commit instead.
 """
 
 import argparse
@@ -13,6 +13,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,7 +29,7 @@ from fire_addon.files.simulation.stored import Simulation
 from fire_addon.settings.flames import FlameSettings
 from fire_addon.settings.simulation import ShotSettings, SimulationSettings
 
-from .flames import ROOT
+from .earlier import ROOT, unpacked
 
 FINAL = SimulationSettings(cell_size=0.016, voxel_size=0.004)
 DRAFT = dataclasses.replace(FINAL, quality="DRAFT")
@@ -55,26 +56,25 @@ def view() -> View:
     return View(camera, FRAME_SECONDS / 4, [Lamp("SUN", (0, 0, 9), (0.6, 0, -0.8), (1, 1, 1))], sky=(0.1, 0.1, 0.1))
 
 
-def prepare(folder: Path, frames: int, settings: SimulationSettings) -> Simulation:
+def prepare(folder: Path, frames: int, settings: SimulationSettings, meshes: Sequence[SceneMesh] = ()) -> Simulation:
     free(folder)
+    meshes = meshes or [table_top()]
     with preparing(folder, SceneOwner("benchmark")) as job:
         shot, still = (
             job.shot(FRAME_SECONDS, FlameSettings(), ShotSettings()),
-            Instant(np.eye(4)[None], np.ones(1, bool)),
+            Instant(np.tile(np.eye(4), (len(meshes), 1, 1)), np.ones(len(meshes), bool)),
         )
         for writer in job.scenery(FRAME_SECONDS), shot:
             # It appears at frame 1, so that both fires start from still air.
             hidden = writer.add_instant(0, dataclasses.replace(still, present=~still.present))
-            collections.deque(
-                itertools.chain(writer.add_meshes([table_top()]), hidden, writer.add_instant(1, still)), 0
-            )
+            collections.deque(itertools.chain(writer.add_meshes(meshes), hidden, writer.add_instant(1, still)), 0)
         collections.deque(shot.add_view(1, view()), 0)
         return job.commit_simulation(range(1, frames + 1), settings)
 
 
-def command(*arguments: str | Path) -> Usage:
+def command(*arguments: str | Path, code: Path = ROOT) -> Usage:
     with tempfile.TemporaryFile() as log:
-        child = subprocess.Popen([sys.executable, "-m", "fire_addon", *arguments], cwd=ROOT, stdout=log, stderr=log)
+        child = subprocess.Popen([sys.executable, "-m", "fire_addon", *arguments], cwd=code, stdout=log, stderr=log)
         _, child.returncode, usage = os.wait4(child.pid, 0)
         if child.returncode:
             log.seek(0)
@@ -114,15 +114,36 @@ def mantaflow(blender: str, frames: int, folder: Path) -> float:
     return float(found[1])
 
 
+def compare(commit: str, frames: int, turns: int, folder: Path) -> None:
+    """Final, by each code in turn. The first turn compiles the kernels."""
+    codes = unpacked(commit, folder), ROOT
+
+    def turn(count: int) -> list[Usage]:
+        fire = folder / "fire"
+        return [command("simulate", prepare(fire, count, FINAL).folder, "--no-pictures", code=code) for code in codes]
+
+    turn(3)
+    usages = np.array([turn(frames) for _ in range(turns)])
+    for name, (seconds, megabytes) in zip((commit, "Now"), np.median(usages, axis=0), strict=True):
+        print(f"{name}: {seconds / frames:.2f} s a frame, {megabytes:.0f} MB memory")
+    ratios = usages[:, 0, 0] / usages[:, 1, 0]
+    print(f"{np.median(ratios):.2f} times as fast; turn by turn, {ratios.min():.2f} to {ratios.max():.2f}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--frames", type=int, default=24)
     parser.add_argument("--blender", help="a Blender in which Mantaflow works")
     parser.add_argument("--memory", type=int, default=STEADY, metavar="N", help="compare N frames with 4N; 0 skips it")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="leave the fires here, to look at")
+    parser.add_argument("--against", metavar="COMMIT", help="only compare Final with an earlier commit")
+    parser.add_argument("--turns", type=int, default=5, help="of that comparison")
     arguments = parser.parse_args()
     frames = arguments.frames
     with tempfile.TemporaryDirectory() as temporary:
+        if arguments.against:
+            compare(arguments.against, frames, arguments.turns, Path(temporary))
+            return
         folder = Path(arguments.keep or temporary).absolute()
         for settings in DRAFT, FINAL:  # compiles the kernels
             command("simulate", prepare(Path(temporary, "first"), 3, settings).folder)

@@ -113,10 +113,37 @@ def _reduction(combine: Emit) -> Callable[[Lanes], float]:
 
 splat = _unary(lambda builder, value: value)  # one number in every lane
 iota = _unary(lambda builder, start: builder.fadd(start, ir.Constant(_VECTOR, [*map(float, range(WIDTH))])))
+backwards = _unary(lambda builder, value: shuffle(builder, value, value, range(WIDTH)[::-1]))
 floor, sqrt, absolute = (_unary(_llvm(name)) for name in ("floor", "sqrt", "fabs"))
 maximum, minimum = _binary(_larger), _binary(_smaller)  # Both give their second argument where the first is NaN.
 total = _reduction(lambda builder, a, b: builder.fadd(a, b))
 largest, smallest = _reduction(_larger), _reduction(_smaller)
+
+
+def sliding(first: int) -> Callable[[Lanes, Lanes], Lanes]:
+    """Makes an instruction that takes eight lanes of two vectors in a row, from lane `first` on."""
+    return _binary(lambda builder, a, b: shuffle(builder, a, b, range(first, first + WIDTH)))
+
+
+@instruction
+def if_above(typing: object, a: types.Type, b: types.Type, then: types.Type, otherwise: types.Type) -> Instruction:
+    """Lane by lane. NaN is above nothing, and nothing is above it."""
+
+    def emit(builder: ir.IRBuilder, *values: ir.Value) -> ir.Value:
+        return builder.select(builder.fcmp_ordered(">", *values[:2]), *values[2:])
+
+    return LANES(a, b, then, otherwise), _generator(emit)
+
+
+def _any_above(builder: ir.IRBuilder, a: ir.Value, b: ir.Value) -> ir.Value:
+    bits = builder.bitcast(builder.fcmp_ordered(">", a, b), ir.IntType(WIDTH))
+    return builder.icmp_unsigned("!=", bits, bits.type(0))
+
+
+any_above = cast(
+    Callable[[Lanes, Lanes | float], bool],
+    instruction(lambda typing, a, b: (types.boolean(a, b), _generator(_any_above))),
+)
 
 
 def _define(symbols: Sequence[Callable[..., object]], name: str) -> None:
@@ -181,3 +208,17 @@ def load_bytes(typing: object, array: types.Array, index: types.Type) -> Instruc
         return builder.sitofp(builder.load(address, align=1), _VECTOR)
 
     return (LANES(array, index), generate) if (array.dtype, array.layout) == (types.int8, "C") else None
+
+
+@instruction
+def prefetch(typing: object, array: types.Type, index: types.Type) -> Instruction:
+    """Ask for an element's line of the cache, without waiting for it."""
+
+    def generate(context: BaseContext, builder: ir.IRBuilder, call: Signature, values: Sequence[ir.Value]) -> None:
+        address = builder.bitcast(_element(context, builder, call, values), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
+        for_reading, into_the_nearest_cache, as_data = _INT(0), _INT(3), _INT(1)
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, for_reading, into_the_nearest_cache, as_data])
+
+    return (types.void(array, index), generate) if is_floats(array) else None

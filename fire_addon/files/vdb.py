@@ -41,7 +41,7 @@ def _transform(grid: VoxelGrid) -> bytes:
 
 def _index_bounds(leaves: np.ndarray, masks: np.ndarray) -> Bounds:
     """The first and the last active voxel along each axis. A byte of a mask is a row of voxels along z."""
-    outermost = ((leaves == leaves.min(axis=0)) | (leaves == leaves.max(axis=0))).any(axis=1)
+    outermost = np.any([(along == along.min()) | (along == along.max()) for along in leaves.T], axis=0)
     leaves, masks = leaves[outermost], masks[outermost]
     rows = masks.reshape(-1, 8, 8)
     along_z = np.unpackbits(np.bitwise_or.reduce(masks, axis=1)[:, None], axis=1, bitorder="little")
@@ -63,9 +63,15 @@ def _node(child_slots: np.ndarray, bits: int) -> bytes:
     return np.packbits(masks, bitorder="little").tobytes() + _REST_IS_BACKGROUND
 
 
+def _differ(places: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Row by row. numpy's `any` is slow along so short an axis."""
+    x, y, z = (places != others).T
+    return np.asarray(x | y | z)
+
+
 def _runs(places: np.ndarray) -> list[slice]:
     """The stretches of equal rows."""
-    starts = np.flatnonzero((places[1:] != places[:-1]).any(axis=1)) + 1
+    starts = np.flatnonzero(_differ(places[1:], places[:-1])) + 1
     return list(itertools.starmap(slice, itertools.pairwise([0, *starts, len(places)]))) if len(places) else []
 
 
@@ -83,8 +89,9 @@ def _topology(leaves: np.ndarray, masks: np.ndarray, components: int) -> Iterato
     for branch in branches:
         yield struct.pack("<3i", *(upper[branch.start] << (UPPER_BITS + LOWER_BITS + LEAF_BITS)))
         yield _node(_slots(lower[branch], UPPER_BITS), UPPER_BITS)
+        slots = _slots(leaves[branch], LOWER_BITS)
         for twig in _runs(lower[branch]):
-            yield _node(_slots(leaves[branch][twig], LOWER_BITS), LOWER_BITS)
+            yield _node(slots[twig], LOWER_BITS)
             yield masks[branch][twig].tobytes()
 
 
@@ -105,8 +112,8 @@ def _description(grid: VoxelGrid, bounds: Bounds | None, voxels: int) -> bytes:
     return struct.pack("<I", _ACTIVE_VALUES_ONLY) + _metadata(entries) + _transform(grid)
 
 
-def _encode(grid: VoxelGrid) -> tuple[bytes, memoryview, Bounds | None]:
-    """All up to the leaves' values, those values, and the bounds of the active voxels' indices."""
+def _encode(grid: VoxelGrid) -> tuple[bytes, list[memoryview], Bounds | None, int]:
+    """All up to the leaves' values, those values, the bounds of the active voxels' indices, and a checksum."""
     from ..core.voxel_packing import pack  # Blender imports this module, and must never load numba.
 
     order = _depth_first(grid.leaves)
@@ -116,11 +123,15 @@ def _encode(grid: VoxelGrid) -> tuple[bytes, memoryview, Bounds | None]:
         raise ValueError(f"the grid '{grid.name}' {error}") from None
     used = masks.view(np.uint64).any(axis=1)
     leaves, masks = grid.leaves[order[used]].astype(np.int64), masks[used]
-    if (leaves[1:] == leaves[:-1]).all(axis=1).any():
+    if not _differ(leaves[1:], leaves[:-1]).all():
         raise ValueError(f"the grid '{grid.name}' holds a leaf twice")
     bounds = _index_bounds(leaves, masks) if len(leaves) else None
     topology = _topology(leaves, masks, 3 if grid.values.ndim == 5 else 1)
-    return _description(grid, bounds, voxels) + b"".join(topology), body.data, bounds
+    head = _description(grid, bounds, voxels) + b"".join(topology)
+    checksum = zlib.crc32(head)
+    for piece in body:
+        checksum = zlib.crc32(piece.data, checksum)
+    return head, [piece.data for piece in body], bounds, checksum
 
 
 def identity(checksums: list[int]) -> bytes:
@@ -133,16 +144,18 @@ def write_vdb(path: Path, grids: Sequence[VoxelGrid]) -> list[Bounds]:
 
     Returns, for each grid that is not empty, the low and high corner (3,) of the box round its voxels, in metres.
     """
-    encoded, boxes = [_encode(grid) for grid in grids], []
-    checksums = [zlib.crc32(body, zlib.crc32(head)) for head, body, _ in encoded]
+    from ..core.threads import each  # It loads numba too.
+
+    encoded, boxes = each(_encode, grids), []
+    checksums = [checksum for *_, checksum in encoded]
     with path.open("wb") as file:
         file.write(PREAMBLE + identity(checksums) + _metadata({}) + struct.pack("<I", len(grids)))
-        for grid, (head, body, bounds) in zip(grids, encoded, strict=True):
+        for grid, (head, body, bounds, _) in zip(grids, encoded, strict=True):
             tree = f"Tree_{'vec3s' if grid.values.ndim == 5 else 'float'}_5_4_3_HalfFloat"
             file.write(_sized(grid.name.encode()) + _sized(tree.encode()) + _sized(b""))
             start = file.tell() + struct.calcsize("<3q")
-            file.write(struct.pack("<3q", start, start + len(head), start + len(head) + len(body)))
-            file.writelines([head, body])
+            file.write(struct.pack("<3q", start, start + len(head), start + len(head) + sum(map(len, body))))
+            file.writelines([head, *body])
             if bounds:
                 low, high = bounds
                 boxes.append(

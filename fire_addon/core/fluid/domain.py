@@ -1,12 +1,14 @@
 """Where and when a simulation runs: a box of coarse cells with finer voxels in it, and a clock."""
 
 import dataclasses
+import functools
 import math
 
 import numpy as np
 
 from ..lanes import WIDTH
 from ..maths import Bounds, Vector, aligned_empty, vector
+from ..slabwise import assign
 from ..sparse import BRICK, Index, Lattice
 
 GHOSTS = 2  # layers of cells around a coarse field. Along z there are more after them, to fill a vector.
@@ -42,7 +44,7 @@ class Domain:
         corner = vector([*(bounds.centre[:2] - 0.5 * cell * np.array([x, y])), bounds.low[2]])
         return cls(corner, (x, y, -(-z // WIDTH) * WIDTH), float(cell), ground=ground, wraps=wraps)
 
-    @property
+    @functools.cached_property
     def bounds(self) -> Bounds:
         return Bounds(self.corner, vector(np.add(self.corner, np.multiply(self.shape, self.cell))))
 
@@ -62,12 +64,10 @@ class Domain:
         """The cells' centres along x, y and z."""
         return [axis[:cells] for axis, cells in zip(self.lattice(1).axes(), self.shape, strict=True)]
 
-    def field(self, *channels: int) -> np.ndarray:
-        """float32 zeros of (*channels, x, y, z), with ghost layers."""
+    def field(self, *channels: int, value: float = 0) -> np.ndarray:
+        """float32 of (*channels, x, y, z), with ghost layers."""
         x, y, z = self.shape
-        field = aligned_empty((*channels, x + 2 * GHOSTS, y + 2 * GHOSTS, z + WIDTH), GHOSTS)
-        field.fill(0)
-        return field
+        return assign(aligned_empty((*channels, x + 2 * GHOSTS, y + 2 * GHOSTS, z + WIDTH), GHOSTS), value)
 
 
 def interior(field: np.ndarray) -> np.ndarray:
