@@ -197,9 +197,9 @@ def build_simulation(path: Path) -> None:
         make_burnable("paper" if x else "wood")
         fire = blender.context.object.fire
         fire.speed_sideways, fire.fuel, fire.falling, fire.smoke = 1000, 0.5 if x else 12, bool(x), 0.5 * (not x)
-        blender.ops.fire.ignite(location=blender.context.object.location, frame=-40 if x else FRAME - 8)
+        blender.ops.fire.ignite(location=blender.context.object.location, frame=-40 if x else FRAME - 50)
     tile = scene.objects["Tile"]
-    for frame, tile.fire.brightness in (1, 0.2), (2 * FRAME, 2):
+    for frame, tile.fire.brightness in (1, 0.2), (2 * FRAME, 1):
         tile.keyframe_insert("fire.brightness", frame=frame)
     set_up_render()
     scene.fire.simulation.quality, scene.fire.simulation.cell_size = "DRAFT", 0.04
@@ -229,7 +229,7 @@ def main() -> None:
         addon.unregister()
         for kept in _FOLDERS:
             if (folder / kept).exists() and not (target / kept).exists():
-                shutil.copytree(folder / kept, target / kept, ignore=shutil.ignore_patterns("*.lock", ".lock"))
+                shutil.copytree(folder / kept, target / kept, ignore=shutil.ignore_patterns(".fire-work"))
         for pattern in "*.blend", "*.png", "*.json", "presets/*/*.toml":
             for path in folder.glob(pattern):
                 if not (target / path.name).exists():
