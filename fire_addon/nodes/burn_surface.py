@@ -138,10 +138,8 @@ def played_surface(g: Group) -> None:
 @geometry_group("Fire Surface Idle", revision=1, variant=_MARKS)
 def idle_surface(g: Group) -> None:
     """The mesh as it is, all unburnt or all burnt out."""
-    mesh, to_rest = (
-        g.input("Geometry", "Geometry", "The object's mesh"),
-        g.vector("Detail Scale", "To the rest position"),
-    )
+    mesh = g.input("Geometry", "Geometry", "The object's mesh")
+    to_rest = g.vector("Detail Scale", "To the rest position")
     is_over = g.flag("Burnt Out", "Whether the fire has passed", False)
     span = [g.input("Float", name, "A frame") for name in ("Ignition", "Burn-Out")]
     last = g.vector(LAST_STATE, "The fuel spent, and the exposure") * is_over
