@@ -49,8 +49,7 @@ def _differs(held: object, value: object) -> bool:
 
 def update_inputs(modifier: bpy.types.NodesModifier, values: Mapping[str, object]) -> bool:
     """Set only what differs, since every write makes Blender evaluate the object again. Tells whether any did."""
-    is_local = not present(modifier.node_group).library
-    known = ((name, value) for name, value in values.items() if is_local or has_input(modifier, name))
+    known = ((name, value) for name, value in values.items() if has_input(modifier, name))
     changed = {name: value for name, value in known if _differs(compat.modifier_input(modifier, name), value)}
     if changed:
         compat.set_modifier_inputs(modifier, changed)

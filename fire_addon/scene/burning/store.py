@@ -88,9 +88,10 @@ def store_burn(
 
 
 def clear_burn(obj: bpy.types.Object) -> None:
-    for part in burns_of(obj):
+    burns = burns_of(obj)
+    for part in burns:
         overwrite_points(part, {}, "")
-    if burns_of(obj):
+    if burns:
         update_inputs(present(fire_modifier(obj)), NEVER_IDLE)
     clear_effects(obj)
     clear_fall(obj)

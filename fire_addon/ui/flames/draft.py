@@ -128,8 +128,9 @@ class Draft:
         is_stale, is_quick = subject != self._asked[0], subject.settings.solver != "volume"
         if self.job and self.job.poll():
             job, self.job = self.job, None
-            self._take(job.wait()["frames"], present(self._asked[0]).settings.fps)
-            self.is_sketch = job.wait()["is_sketch"]
+            result = job.wait()
+            self._take(result["frames"], present(self._asked[0]).settings.fps)
+            self.is_sketch = result["is_sketch"]
             is_stale |= self.is_sketch
         # A still is always let finish, so that a dragged slider shows something all the way.
         if self.job and is_stale and self._asked[1] > 1:
